@@ -54,13 +54,13 @@ impl Customers {
 }
 
 /// A bad row is reported and not quarantined: contact data stays in the one table from which it can be erased.
-async fn import(Import { file, form, rejects }: Import, context: &Context) -> Result<Status> {
+async fn import(Import { file, form, rejects, .. }: Import, context: &Context) -> Result<Status> {
     let file = InputFile::contacts(&file, &form.into())?;
     let (name, mut watcher) = (file.name().to_owned(), Watcher::new(std::slice::from_ref(&file), rejects.as_ref())?);
     let farebox = context.target.create().await?;
     let (mut read, mut imported, mut updates) = (0, 0, Vec::new());
     for row in file {
-        let Row { line, text, json } = row?;
+        let Row { line, text, json, .. } = row?;
         read += 1;
         match json.and_then(|json| Update::new(parse_json(&json)?)) {
             Ok(update) => updates.push(update),

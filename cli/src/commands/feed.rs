@@ -5,13 +5,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context as _, Result};
-use farebox_files::{InputFile, Row};
+use farebox_files::InputFile;
 use farebox_operations::{Farebox, RunReport, Submitted, payment_event};
-use farebox_platform::delivery::{Message, Origin};
 use farebox_platform::{Error, Fault};
 use indicatif::HumanCount;
 use jiff::tz::TimeZone;
 
+use super::submission::submission;
 use super::watcher::Watcher;
 use super::{Context, Status};
 use crate::output::{Table, Value};
@@ -49,10 +49,11 @@ impl Feed {
 fn messages(file: InputFile, what: Fed) -> impl Iterator<Item = Result<Submitted, Error>> {
     let name: Arc<str> = file.name().into();
     file.map(move |row| {
-        let Row { line, text, json } = row.map_err(Fault::new)?;
-        let json = if what == Fed::Payments { json.and_then(payment_event) } else { json };
-        let (body, problem) = json.map_or_else(|problem| (String::new(), Some(problem)), |json| (json, None));
-        Ok(Submitted { message: Message { body, origin: Some(Origin { file: name.clone(), line, text }) }, problem })
+        let mut row = row.map_err(Fault::new)?;
+        if what == Fed::Payments {
+            row.json = row.json.and_then(payment_event);
+        }
+        Ok(submission(name.clone(), row))
     })
 }
 

@@ -18,6 +18,7 @@ mod quarantine;
 mod quote;
 mod run;
 mod serve;
+mod submission;
 mod validate;
 mod watcher;
 

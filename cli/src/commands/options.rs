@@ -79,4 +79,7 @@ pub struct Import {
     /// Write rejected rows here with their reasons, to mend and import again
     #[arg(long, value_name = "FILE")]
     pub rejects: Option<PathBuf>,
+    /// Show what would be imported, and store nothing
+    #[arg(long)]
+    pub dry_run: bool,
 }

@@ -13,7 +13,7 @@ pub enum Payments {
 
 impl Payments {
     pub async fn run(self, context: &Context) -> Result<Status> {
-        let Self::Import(Import { file, form, rejects }) = self;
+        let Self::Import(Import { file, form, rejects, .. }) = self;
         let files = vec![InputFile::payments(&file, &form.into())?];
         Feed { what: Fed::Payments, files, rejects, dry_run: false }.run(&context.target.create().await?, context).await
     }

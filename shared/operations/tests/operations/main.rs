@@ -1,7 +1,10 @@
 mod audit;
 mod backlog;
 mod backup;
+mod commands;
 mod config;
+mod credits;
+mod erasing;
 mod intake;
 mod quarantine;
 mod quote;
