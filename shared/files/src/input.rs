@@ -1,7 +1,5 @@
 use std::path::Path;
 
-use farebox_contract::Invalid;
-
 use crate::error::Problem;
 use crate::fields::{CONTACTS, Field, PAYMENTS, RIDES};
 use crate::header::{Header, Vocabulary};
@@ -9,18 +7,7 @@ use crate::json_lines::{self, JsonLines};
 use crate::rejects::Form;
 use crate::source::Pass;
 use crate::table::Table;
-use crate::{FileError, Layout, Progress, ReadOptions};
-
-/// One record of a file.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Row {
-    /// The line on which it starts, counted from 1.
-    pub line: u64,
-    /// As the file has it. Of a row past the size limit, only its start.
-    pub text: String,
-    /// An object made of a CSV row's cells, or a line of JSON Lines, which nothing has parsed yet.
-    pub json: Result<String, Invalid>,
-}
+use crate::{FileError, Layout, Progress, ReadOptions, Row};
 
 /// The rows of CSV or JSON Lines, gzipped or not. The path `-` is standard input.
 ///

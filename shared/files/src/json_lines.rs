@@ -29,7 +29,8 @@ impl JsonLines {
                 (None, json) if self.is_decoded && json.contains('\u{fffd}') => Err(Flaw::NotUtf8.into()),
                 (None, json) => Ok(without_reason(json).into_owned()),
             };
-            return Ok(Some(Row { line: line.number, text: line.text, json }));
+            let oversize = line.oversize();
+            return Ok(Some(Row { line: line.number, text: line.text, json, oversize, cells: Vec::new() }));
         }
         Ok(None)
     }

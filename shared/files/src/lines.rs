@@ -3,12 +3,12 @@
 use std::io::{self, BufRead, BufReader, Read};
 
 use farebox_contract::{Invalid, MAX_EVENT_BYTES};
+use sha2::{Digest, Sha256};
 
+use crate::Oversize;
 use crate::error::NOT_UTF8;
 
 const BUFFER_BYTES: usize = 64 * 1024;
-/// Enough of an oversized line to recognise it.
-const KEPT_OF_LONG_LINE: usize = 1024;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Line {
@@ -17,9 +17,18 @@ pub(crate) struct Line {
     pub flaw: Option<Flaw>,
 }
 
+impl Line {
+    pub fn oversize(&self) -> Option<Oversize> {
+        match self.flaw {
+            Some(Flaw::TooLong(oversize)) => Some(oversize),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Flaw {
-    TooLong,
+    TooLong(Oversize),
     NotUtf8,
     OpenQuote,
 }
@@ -27,7 +36,7 @@ pub(crate) enum Flaw {
 impl From<Flaw> for Invalid {
     fn from(flaw: Flaw) -> Self {
         Self::whole(match flaw {
-            Flaw::TooLong => format!("the row is larger than the limit of {} KB", MAX_EVENT_BYTES / 1024),
+            Flaw::TooLong(_) => format!("the row is larger than the limit of {} KB", MAX_EVENT_BYTES / 1024),
             Flaw::NotUtf8 => format!("the row {NOT_UTF8}"),
             Flaw::OpenQuote => "a quote opens a cell and does not close it".to_owned(),
         })
@@ -55,19 +64,21 @@ impl<R: Read> Lines<R> {
         }
         let mut bytes = std::mem::take(&mut line.text).into_bytes();
         bytes.clear();
-        if !self.read_bytes(&mut bytes)? {
+        let mut overflow = None;
+        if !self.read_bytes(&mut bytes, &mut overflow)? {
             return Ok(false);
         }
         self.count += 1;
         line.number = self.count;
-        (line.text, line.flaw) = if bytes.len() > MAX_EVENT_BYTES {
-            (format!("{}…", String::from_utf8_lossy(&bytes[..KEPT_OF_LONG_LINE])), Some(Flaw::TooLong))
-        } else {
-            match String::from_utf8(bytes) {
-                Ok(text) => (text, None),
-                Err(error) => (String::from_utf8_lossy(error.as_bytes()).into_owned(), Some(Flaw::NotUtf8)),
-            }
-        };
+        line.flaw = None;
+        line.text = String::from_utf8(bytes).unwrap_or_else(|error| {
+            line.flaw = Some(Flaw::NotUtf8);
+            String::from_utf8_lossy(error.as_bytes()).into_owned()
+        });
+        if let Some(Overflow { bytes, hash }) = overflow {
+            line.text.truncate(line.text.floor_char_boundary(MAX_EVENT_BYTES));
+            line.flaw = Some(Flaw::TooLong(Oversize { bytes, sha256: hash.finalize().into() }));
+        }
         Ok(true)
     }
 
@@ -76,8 +87,8 @@ impl<R: Read> Lines<R> {
         self.unread.extend(lines.into_iter().rev());
     }
 
-    /// Keeps one byte more than the limit, and skips the rest of the line.
-    fn read_bytes(&mut self, bytes: &mut Vec<u8>) -> io::Result<bool> {
+    /// Keeps one byte more than the limit. A line that has that many is measured in `overflow`.
+    fn read_bytes(&mut self, bytes: &mut Vec<u8>, overflow: &mut Option<Overflow>) -> io::Result<bool> {
         loop {
             let buffer = match self.text.fill_buf() {
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
@@ -92,6 +103,11 @@ impl<R: Read> Lines<R> {
             }
             let end = memchr::memchr2(b'\n', b'\r', buffer);
             let length = end.unwrap_or(buffer.len());
+            if bytes.len() + length > MAX_EVENT_BYTES {
+                let whole = overflow.get_or_insert_with(|| Overflow::after(bytes));
+                whole.bytes += length;
+                whole.hash.update(&buffer[..length]);
+            }
             bytes.extend_from_slice(&buffer[..length.min(MAX_EVENT_BYTES + 1 - bytes.len())]);
             self.after_cr = buffer.get(length) == Some(&b'\r');
             self.text.consume(length + usize::from(end.is_some()));
@@ -99,6 +115,18 @@ impl<R: Read> Lines<R> {
                 return Ok(true);
             }
         }
+    }
+}
+
+/// The size and the hash, so far, of a line that is too long to keep.
+struct Overflow {
+    bytes: usize,
+    hash: Sha256,
+}
+
+impl Overflow {
+    fn after(start: &[u8]) -> Self {
+        Self { bytes: start.len(), hash: Sha256::new_with_prefix(start) }
     }
 }
 

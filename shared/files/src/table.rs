@@ -50,11 +50,18 @@ impl Table {
         while self.records.read(&mut self.record)? {
             if self.shape.is_data(&self.record) {
                 let json = self.json();
+                let is_sound_ride = json.is_ok() && self.shape.times().is_some();
+                let cells = if is_sound_ride { Vec::new() } else { self.cells() };
                 let line = &mut self.record.line;
-                return Ok(Some(Row { line: line.number, text: std::mem::take(&mut line.text), json }));
+                let text = std::mem::take(&mut line.text);
+                return Ok(Some(Row { line: line.number, text, json, oversize: line.oversize(), cells }));
             }
         }
         Ok(None)
+    }
+
+    fn cells(&self) -> Vec<(&'static str, String)> {
+        self.shape.columns.iter().map(|column| (column.field.name, column.text(&self.record).into_owned())).collect()
     }
 
     fn json(&self) -> Result<String, Invalid> {

@@ -1,4 +1,5 @@
-use farebox_files::{ColumnMapping, DateOrder, Encoding};
+use farebox_files::{ColumnMapping, DateOrder, Encoding, Oversize};
+use sha2::{Digest, Sha256};
 
 use crate::support::{HEADER, TIMES, assert_refused, field, rides};
 
@@ -9,7 +10,10 @@ fn a_row_becomes_a_plain_ride() {
     let text = "007;c-1;2 Nov 2026 9:00 AM +01:00;2026-11-02T08:20:00Z;;b 1";
     let rows = rides(format!("Trips\r\n\r\nTrip Id;user_id;starttime;stoptime;Plan ID;Bike\r\n{text}\r\n"), "");
     let ride = r#"{"rentalId":"007","customerId":"c-1","startedAt":"2026-11-02T08:00:00Z","endedAt":"2026-11-02T08:20:00Z","bikeId":"b 1"}"#;
-    assert_eq!(rows, [farebox_files::Row { line: 4, text: text.into(), json: Ok(ride.into()) }]);
+    assert_eq!(
+        rows,
+        [farebox_files::Row { line: 4, text: text.into(), json: Ok(ride.into()), oversize: None, cells: vec![] }]
+    );
     farebox_contract::Submission::read(ride).unwrap();
 }
 
@@ -92,7 +96,10 @@ fn a_row_of_the_wrong_width_or_size_is_rejected_alone() {
         "r4",
     ];
     assert_eq!(field(&rows, "rentalId"), expected);
-    assert!(rows[2].text.len() < 2_000);
+    let whole = format!("r3,c,{TIMES},{long}");
+    assert_eq!(rows[2].text, whole[..256 * 1024]);
+    assert_eq!(rows[2].oversize, Some(Oversize { bytes: whole.len(), sha256: Sha256::digest(&whole).into() }));
+    assert_eq!(rows[0].cells[..2], [("rentalId", "r1".into()), ("customerId", "c".into())]);
 }
 
 #[test]
