@@ -8,10 +8,20 @@ locals {
   # Long enough for an outage, or for a new stack to get its settings over a weekend.
   retry_period = 3 * local.day
 
+  # The most that SQS allows.
+  most_deliveries = 1000
+
   # Six of the function's time-outs, as AWS advises, and long enough to spread the most deliveries it allows.
   visibility_timeouts = {
     for name, queue in local.queues :
-    name => max(6 * local.services[queue.service].timeout + 1, ceil(local.retry_period / 1000))
+    name => max(6 * local.services[queue.service].timeout + 1, ceil(local.retry_period / local.most_deliveries))
+  }
+
+  # A dead letter lets the rest of its group go ahead. So on a FIFO queue the function gives up by itself after the
+  # retry period, which keeps the order, and SQS waits as long as it can.
+  deliveries = {
+    for name, queue in local.queues :
+    name => queue.fifo ? local.most_deliveries : ceil(local.retry_period / local.visibility_timeouts[name])
   }
 }
 
@@ -28,7 +38,7 @@ resource "aws_sqs_queue" "queue" {
 
   redrive_policy = jsonencode({
     deadLetterTargetArn = aws_sqs_queue.dead_letters[each.key].arn
-    maxReceiveCount     = ceil(local.retry_period / local.visibility_timeouts[each.key])
+    maxReceiveCount     = local.deliveries[each.key]
   })
 }
 

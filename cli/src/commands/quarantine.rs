@@ -112,7 +112,7 @@ fn summary(report: &RetryReport, context: &Context) -> String {
     match report.rejected {
         0 => left,
         count => format!(
-            "{left}\n{} still rejected: see `{} quarantine`. A row that could not be read must be mended in its file; \
+            "{left}\n{} still rejected or refused: `{} quarantine` says why. A row that could not be read must be mended in its file; \
              run that again, and dismiss the entry.",
             counted(count, "is", "are"),
             context.target.command()

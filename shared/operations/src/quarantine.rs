@@ -1,8 +1,9 @@
+mod retry;
+
 use farebox_billing::{Billing, Change, Revision, Signature};
 use farebox_platform::Error;
-use farebox_platform::delivery::{Consumer, Delivered, Message, Outcome};
+use farebox_platform::delivery::Consumer;
 use farebox_platform::intake::Intake;
-use farebox_platform::outbox::{Pointer, RELAY};
 use farebox_platform::quarantine::{self, Entry};
 use futures::stream::{self, BoxStream};
 use futures::{StreamExt, TryStreamExt, future};
@@ -11,10 +12,9 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::plain_rides::PlainRides;
-use crate::submit::Sorted;
 use crate::{Days, Farebox};
 
-const ENTRIES_IN_A_BATCH: usize = 500;
+pub use retry::RetryReport;
 
 #[derive(Clone, Debug, Default)]
 pub struct QuarantineFilter {
@@ -72,20 +72,6 @@ impl From<&Entry> for QuarantineView {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, utoipa::ToSchema)]
-pub struct RetryReport {
-    /// Entries that had their effect and have left quarantine.
-    pub resolved: usize,
-    /// Entries that stay.
-    pub rejected: usize,
-}
-
-enum Retried {
-    Resolved,
-    /// Intake let it through, and a consumer that rejects it has made an entry of its own.
-    Moved,
-}
-
 impl Farebox {
     pub async fn quarantine(
         &self,
@@ -112,82 +98,6 @@ impl Farebox {
             is(&customer, view.customer_id) && is(&rental, view.rental_id) && days.include_time(entry.at, &zone)
         };
         Ok(entries.try_filter(move |entry| future::ready(matches(entry))).boxed())
-    }
-
-    /// Delivers entries again. One leaves quarantine only after it has had its effect.
-    pub async fn retry_quarantined(&self, filter: QuarantineFilter) -> Result<RetryReport, Error> {
-        let mut report = RetryReport::default();
-        let mut batches = self.quarantined(filter).await?.try_chunks(ENTRIES_IN_A_BATCH);
-        while let Some(mut entries) = batches.try_next().await.map_err(|failed| failed.1)? {
-            entries.sort_by(|a, b| a.consumer.cmp(&b.consumer));
-            for entries in entries.chunk_by(|a, b| a.consumer == b.consumer) {
-                let (mut done_with, mut resolved) = (Vec::new(), 0);
-                for (id, outcome) in self.redeliver(entries).await {
-                    match outcome {
-                        Outcome::Done(Retried::Resolved) | Outcome::Ignored => resolved += 1,
-                        Outcome::Done(Retried::Moved) => {}
-                        Outcome::Rejected(_) => continue,
-                        Outcome::Retry(fault) => return Err(fault.into()),
-                    }
-                    done_with.push(id);
-                }
-                quarantine::remove(self.store(), &done_with).await?;
-                report.resolved += resolved;
-                report.rejected += entries.len() - resolved;
-            }
-        }
-        self.catch_up().await?;
-        Ok(report)
-    }
-
-    /// Takes entries of one consumer, and answers by id for those that can be delivered.
-    async fn redeliver(&self, entries: &[Entry]) -> Vec<(String, Outcome<Retried>)> {
-        let (ids, messages): (Vec<_>, Vec<_>) =
-            entries.iter().filter_map(|e| Some((e.id.clone(), e.message()?))).unzip();
-        let mut outcomes = Vec::new();
-        match (entries[0].consumer.as_str(), self.mailbox(&entries[0].consumer)) {
-            (_, Some(mut mailbox)) => {
-                messages.into_iter().for_each(|message| mailbox.push(message));
-                outcomes
-                    .extend(mailbox.deliver().await.into_iter().map(|done| done.outcome.map(|_| Retried::Resolved)));
-            }
-            (consumer @ (Intake::NAME | RELAY), None) => {
-                for message in messages {
-                    outcomes.push(if consumer == RELAY {
-                        self.relay_again(message).await
-                    } else {
-                        self.admit(message).await
-                    });
-                }
-            }
-            (_, None) => {}
-        }
-        ids.into_iter().zip(outcomes).collect()
-    }
-
-    async fn admit(&self, message: Message) -> Outcome<Retried> {
-        if let Err(reason) = Intake::read(&message.body) {
-            return Outcome::Rejected(reason);
-        }
-        let mut sorted = Sorted::new(self);
-        sorted.push(message.into());
-        let mut retried = Retried::Resolved;
-        for Delivered { outcome, .. } in sorted.deliver(self).await {
-            match outcome {
-                Outcome::Retry(fault) => return Outcome::Retry(fault),
-                Outcome::Rejected(_) => retried = Retried::Moved,
-                Outcome::Done(_) | Outcome::Ignored => {}
-            }
-        }
-        Outcome::Done(retried)
-    }
-
-    async fn relay_again(&self, pointer: Message) -> Outcome<Retried> {
-        let published = async {
-            let fact = self.store().get(&[Pointer::follow(&pointer.body)?]).await?.pop().flatten();
-            self.publish_again(&[fact.ok_or(Error::NotFound("the fact is not in the store".into()))?]).await
-        };
-        published.await.map(|()| Retried::Resolved).into()
     }
 
     /// Takes a conflicting ride in place of the one that was charged first.

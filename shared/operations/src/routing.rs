@@ -2,8 +2,8 @@
 
 use async_trait::async_trait;
 use farebox_billing::Billed;
-use farebox_contract::{Descriptor, Event, InvoiceCommandCompleted, Money};
-use farebox_invoicing::{Commands, Handled};
+use farebox_contract::{Descriptor, Event, Money};
+use farebox_invoicing::Handled;
 use farebox_notifications::{Noted, Noting};
 use farebox_platform::clock::MAX_ATTEMPTS;
 use farebox_platform::delivery::{Batch, Consumer, Delivered, Message, deliver};
@@ -28,7 +28,6 @@ impl Farebox {
         match consumer {
             farebox_billing::SERVICE => Some(mailbox(PlainRides(self.billing()))),
             farebox_invoicing::SERVICE => Some(mailbox(self.invoicing.clone())),
-            Commands::NAME => Some(mailbox(Commands(self.invoicing.clone()))),
             Noting::NAME => Some(mailbox(Noting(self.platform.clone()))),
             _ => None,
         }
@@ -74,12 +73,6 @@ impl From<Noted> for Effect {
             Noted::New => Self::Applied,
             Noted::Duplicate => Self::Duplicate,
         }
-    }
-}
-
-impl From<InvoiceCommandCompleted> for Effect {
-    fn from(_: InvoiceCommandCompleted) -> Self {
-        Self::Applied
     }
 }
 

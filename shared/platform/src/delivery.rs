@@ -4,6 +4,7 @@ use async_trait::async_trait;
 use farebox_contract::{Event, Invalid};
 use serde::{Deserialize, Serialize};
 
+use crate::quarantine::waitlist::Turn;
 use crate::{Error, Fault, Platform, quarantine};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -11,6 +12,24 @@ pub struct Message {
     /// What the consumer reads. Empty for a row that could not be made into JSON.
     pub body: String,
     pub origin: Option<Origin>,
+    /// Its message group, on a FIFO queue.
+    pub group: Option<Box<str>>,
+    pub unread: Option<Box<UnreadRow>>,
+}
+
+/// What is known of a row that could not be made into JSON.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct UnreadRow {
+    /// The text of each field that the file has a column for.
+    pub cells: Vec<(&'static str, String)>,
+    /// The whole row, where [`Origin::text`] is only its start.
+    pub whole: Option<Checksum>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Checksum {
+    pub bytes: usize,
+    pub sha256: [u8; 32],
 }
 
 /// Where in a file a message came from.
@@ -24,7 +43,7 @@ pub struct Origin {
 
 impl From<String> for Message {
     fn from(body: String) -> Self {
-        Self { body, origin: None }
+        Self { body, origin: None, group: None, unread: None }
     }
 }
 
@@ -79,6 +98,8 @@ impl<Effect> From<Result<Effect, Error>> for Outcome<Effect> {
 pub trait Consumer: Send + Sync {
     /// Names the consumer in quarantine. A consumer of events has its descriptor's name.
     const NAME: &'static str;
+    /// Whether messages are delivered one by one, so that each finds those before it done or in quarantine.
+    const IS_ORDERED: bool = false;
     type Input: Send;
     type Effect: Send;
 
@@ -88,6 +109,11 @@ pub trait Consumer: Send + Sync {
     /// Reads an event that this process has validated whole. A busy consumer need not validate its part again.
     fn read_valid(event: &Event) -> Result<Option<Self::Input>, Invalid> {
         Self::read(event.json())
+    }
+
+    /// For an ordered consumer: where in quarantine a message waits its turn. It must take any text.
+    fn turn(_message: &Message) -> Option<Turn> {
+        None
     }
 
     /// Gives one outcome for each input, in order. Any input may come again, at any time.
@@ -152,17 +178,48 @@ pub struct Delivered<Effect> {
 
 /// Hands a batch to its consumer and quarantines what is rejected. It answers for each message, in order.
 pub async fn deliver<C: Consumer>(consumer: &C, batch: Batch<C>) -> Vec<Delivered<C::Effect>> {
+    if C::IS_ORDERED {
+        return deliver_in_order(consumer, batch).await;
+    }
     let handled = if batch.inputs.is_empty() { Vec::new() } else { consumer.handle(batch.inputs).await };
     let mut handled = handled.into_iter();
-    let unanswered = || Outcome::Retry(Fault::new(format!("{} gave no answer for this message", C::NAME)));
     let mut delivered: Vec<_> = (batch.messages.into_iter())
         .map(|(message, outcome)| Delivered {
             message,
-            outcome: outcome.or_else(|| handled.next()).unwrap_or_else(unanswered),
+            outcome: outcome.or_else(|| handled.next()).unwrap_or_else(unanswered::<C>),
         })
         .collect();
     quarantine::set_aside(consumer.platform(), C::NAME, &mut delivered).await;
     delivered
+}
+
+/// It stops at the first fault, since any later message might depend on that one.
+async fn deliver_in_order<C: Consumer>(consumer: &C, batch: Batch<C>) -> Vec<Delivered<C::Effect>> {
+    let mut inputs = batch.inputs.into_iter();
+    let mut delivered = Vec::new();
+    let mut first_fault = None;
+    for (message, known) in batch.messages {
+        let mut outcome = match (first_fault.clone(), known) {
+            (Some(fault), _) => Outcome::Retry(fault),
+            (None, Some(outcome)) => outcome,
+            (None, None) => consumer.handle(Vec::from_iter(inputs.next())).await.pop().unwrap_or_else(unanswered::<C>),
+        };
+        if let Outcome::Rejected(reason) = &outcome
+            && let Err(fault) =
+                quarantine::keep(consumer.platform(), C::NAME, &message, reason, C::turn(&message)).await
+        {
+            outcome = Outcome::Retry(fault);
+        }
+        if let Outcome::Retry(fault) = &outcome {
+            first_fault = Some(fault.clone());
+        }
+        delivered.push(Delivered { message, outcome });
+    }
+    delivered
+}
+
+fn unanswered<C: Consumer>() -> Outcome<C::Effect> {
+    Outcome::Retry(Fault::new(format!("{} gave no answer for this message", C::NAME)))
 }
 
 /// Outcomes that a handler fills in as it learns them, in any order.

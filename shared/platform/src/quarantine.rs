@@ -1,19 +1,26 @@
 //! Where input waits that could not have its effect.
 
+pub mod waitlist;
+
 use farebox_contract::{Invalid, MAX_EVENT_BYTES, fingerprint};
 use futures::stream::BoxStream;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::delivery::{Delivered, Message, Origin, Outcome};
+use crate::delivery::{Checksum, Delivered, Message, Origin, Outcome, UnreadRow};
 use crate::store::{Action, CommitError, Condition, Kind, Store, commit_each};
 use crate::{Error, Fault, Platform};
+use waitlist::Turn;
 
-pub const ENTRIES: Kind<Entry> = Kind::new("quarantine", "entry");
+const TABLE: &str = "quarantine";
+pub const ENTRIES: Kind<Entry> = Kind::new(TABLE, "entry");
 const ID_LENGTH: usize = 16;
-/// With a full body beside it, a record still fits the store.
-const MAX_ORIGIN_BYTES: usize = 64 * 1024;
+/// For the body and the row together, so that a record fits the store.
+const MAX_TEXT_BYTES: usize = MAX_EVENT_BYTES + 64 * 1024;
+const MAX_CELL_BYTES: usize = 1024;
+/// The key under which the body of an unread row has its cells.
+pub const CELLS: &str = "cells";
 const MAX_REASON_BYTES: usize = 4 * 1024;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -23,7 +30,8 @@ pub struct Entry {
     pub consumer: String,
     pub reason: String,
     pub at: Timestamp,
-    /// The first 256 KB of the message.
+    /// The first 256 KB of the message. A row that could not be read has an object with its [`CELLS`] here, or
+    /// nothing.
     pub body: String,
     /// The size and the SHA-256 of the whole original text.
     pub bytes: usize,
@@ -34,41 +42,78 @@ pub struct Entry {
 impl Entry {
     fn new(consumer: &str, message: &Message, reason: &Invalid, at: Timestamp) -> Self {
         let original = message.origin.as_ref().map_or(&message.body, |origin| &origin.text);
-        let reason = match &message.origin {
-            Some(Origin { file, line, .. }) => format!("{file}, line {line}: {reason}"),
-            None => reason.to_string(),
+        let whole = message.unread.as_ref().and_then(|row| row.whole).unwrap_or_else(|| checksum(original));
+        let body = match &message.unread {
+            Some(row) => cells_as_json(row),
+            None => start_of(&message.body, MAX_EVENT_BYTES),
         };
+        let room_for_the_row = MAX_EVENT_BYTES.min(MAX_TEXT_BYTES - body.len());
+        let origin = message.origin.as_ref().map(|origin| Origin {
+            text: start_of(&origin.text, room_for_the_row),
+            file: origin.file.clone(),
+            line: origin.line,
+        });
         Self {
             id: Self::id_of(consumer, message),
             consumer: consumer.to_owned(),
-            reason: start_of(&reason, MAX_REASON_BYTES),
+            reason: placed_reason(origin.as_ref(), &reason.to_string()),
             at,
-            body: start_of(&message.body, MAX_EVENT_BYTES),
-            bytes: original.len(),
-            sha256: hex::encode(Sha256::digest(original)),
-            origin: message.origin.as_ref().map(|origin| Origin {
-                text: start_of(&origin.text, MAX_ORIGIN_BYTES),
-                file: origin.file.clone(),
-                line: origin.line,
-            }),
+            body,
+            bytes: whole.bytes,
+            sha256: hex::encode(whole.sha256),
+            origin,
         }
     }
 
     fn id_of(consumer: &str, message: &Message) -> String {
-        let row = message.origin.as_ref().filter(|_| message.body.is_empty()).map_or("", |origin| &origin.text);
+        let whole = message.unread.as_ref().and_then(|row| row.whole).map(|whole| hex::encode(whole.sha256));
+        let row = match (&whole, &message.origin) {
+            (Some(sha256), _) => sha256,
+            (None, Some(origin)) if message.body.is_empty() => &origin.text,
+            (None, _) => "",
+        };
         fingerprint(&[consumer, &message.body, row])[..ID_LENGTH].to_owned()
     }
 
     /// The text as it arrived, as far as it is kept.
     pub fn text(&self) -> &str {
-        let row = self.origin.as_ref().filter(|origin| origin.text.len() == self.bytes || self.body.is_empty());
-        row.map_or(&self.body, |origin| &origin.text)
+        match &self.origin {
+            Some(origin) if origin.text.len() == self.bytes || self.message().is_none() => &origin.text,
+            _ => &self.body,
+        }
     }
 
     /// The message to deliver again. There is none if it was cut short, or never was JSON.
     pub fn message(&self) -> Option<Message> {
-        let message = Message { body: self.body.clone(), origin: self.origin.clone() };
+        let message = Message { origin: self.origin.clone(), ..self.body.clone().into() };
         (!self.body.is_empty() && Self::id_of(&self.consumer, &message) == self.id).then_some(message)
+    }
+
+    pub fn with_reason(&self, reason: &str) -> Self {
+        Self { reason: placed_reason(self.origin.as_ref(), reason), ..self.clone() }
+    }
+
+    fn put(&self) -> Action {
+        ENTRIES.put(ENTRIES.key(&self.id, ""), self, 1, Condition::Always)
+    }
+}
+
+fn checksum(text: &str) -> Checksum {
+    Checksum { bytes: text.len(), sha256: Sha256::digest(text).into() }
+}
+
+fn cells_as_json(row: &UnreadRow) -> String {
+    if row.cells.is_empty() {
+        return String::new();
+    }
+    let cells = row.cells.iter().map(|(field, text)| (*field, start_of(text, MAX_CELL_BYTES)));
+    serde_json::json!({ CELLS: serde_json::Value::from_iter(cells) }).to_string()
+}
+
+fn placed_reason(origin: Option<&Origin>, reason: &str) -> String {
+    match origin {
+        Some(Origin { file, line, .. }) => start_of(&format!("{file}, line {line}: {reason}"), MAX_REASON_BYTES),
+        None => start_of(reason, MAX_REASON_BYTES),
     }
 }
 
@@ -82,26 +127,48 @@ pub async fn set_aside<Effect>(platform: &Platform, consumer: &str, delivered: &
     for Delivered { message, outcome } in delivered {
         if let Outcome::Rejected(reason) = outcome {
             let entry = Entry::new(consumer, message, reason, platform.clock.now());
-            puts.push(ENTRIES.put(ENTRIES.key(&entry.id, ""), &entry, 1, Condition::Always));
+            puts.push(entry.put());
             rejected.push((entry.id, outcome));
         }
     }
     let stored = commit_each(&*platform.store, puts).await.map_err(Fault::from);
     for (entry, outcome) in rejected {
         match &stored {
-            // The reason may quote the input, so it stays out of the log.
-            Ok(()) => tracing::warn!(consumer, entry, "quarantined"),
+            Ok(()) => log(consumer, &entry),
             Err(fault) => *outcome = Outcome::Retry(fault.clone()),
         }
     }
 }
 
+/// Stores one message, behind the others of its subject if it has a turn.
+pub async fn keep(
+    platform: &Platform,
+    consumer: &str,
+    message: &Message,
+    reason: &Invalid,
+    turn: Option<Turn>,
+) -> Result<(), Fault> {
+    let entry = Entry::new(consumer, message, reason, platform.clock.now());
+    match turn {
+        Some(turn) => waitlist::join(platform, &entry, &turn).await.map_err(Fault::new)?,
+        None => commit_each(&*platform.store, vec![entry.put()]).await?,
+    }
+    log(consumer, &entry.id);
+    Ok(())
+}
+
 /// Sets one text aside. The outcome is a retry if that fails.
 pub async fn give_up(platform: &Platform, consumer: &str, text: String, reason: &str) -> Outcome<()> {
-    let mut given_up = [Delivered { message: text.into(), outcome: Outcome::Rejected(Invalid::whole(reason)) }];
-    set_aside(platform, consumer, &mut given_up).await;
-    let [Delivered { outcome, .. }] = given_up;
-    outcome
+    let reason = Invalid::whole(reason);
+    match keep(platform, consumer, &text.into(), &reason, None).await {
+        Ok(()) => Outcome::Rejected(reason),
+        Err(fault) => Outcome::Retry(fault),
+    }
+}
+
+/// The reason may quote the input, so it stays out of the log.
+fn log(consumer: &str, entry: &str) {
+    tracing::warn!(consumer, entry, "quarantined");
 }
 
 pub fn entries(store: &dyn Store) -> BoxStream<'_, Result<Entry, Fault>> {
@@ -115,10 +182,30 @@ pub async fn find(store: &dyn Store, id: &str) -> Result<Entry, Error> {
     found.map(|entry| entry.value).ok_or_else(missing)
 }
 
+/// Those of these entries that are still there, in order.
+pub async fn find_remaining(store: &dyn Store, ids: &[&str]) -> Result<Vec<Entry>, Fault> {
+    let keys: Vec<_> = ids.iter().map(|id| ENTRIES.key(id, "")).collect();
+    Ok(ENTRIES.get_all(store, &keys).await?.into_iter().flatten().map(|entry| entry.value).collect())
+}
+
+/// Puts `entry` in the place of the entry `id`. One that has left quarantine meanwhile does not come back.
+pub async fn rewrite(store: &dyn Store, id: &str, entry: &Entry) -> Result<(), Fault> {
+    let still_there = Condition::Version(1);
+    let actions = if entry.id == id {
+        vec![ENTRIES.put(ENTRIES.key(id, ""), entry, 1, still_there)]
+    } else {
+        vec![Action::Delete(ENTRIES.key(id, ""), still_there), entry.put()]
+    };
+    match store.commit(&actions).await {
+        Err(CommitError::Unmet(_)) => Ok(()),
+        result => Ok(result?),
+    }
+}
+
 /// Drops the row that an entry's message was made from, and with it any cells that the message does not need.
 pub async fn forget_row(store: &dyn Store, mut entry: Entry) -> Result<(), Fault> {
     let Some(origin) = entry.origin.as_mut().filter(|_| !entry.body.is_empty()) else { return Ok(()) };
-    origin.text = start_of(&entry.body, MAX_ORIGIN_BYTES);
+    origin.text = start_of(&entry.body, MAX_TEXT_BYTES - MAX_EVENT_BYTES);
     // One that has left quarantine meanwhile does not come back.
     match store.commit(&[ENTRIES.put(ENTRIES.key(&entry.id, ""), &entry, 1, Condition::Version(1))]).await {
         Err(CommitError::Unmet(_)) => Ok(()),

@@ -25,6 +25,11 @@ def run(stack: Stack) -> None:
         draft = command(1, "createDraft", customerId="ada", currency="EUR")
         commands: list[Json | str] = [draft, line, line, "unreadable", command(3, "issue"), command(4, "discard")]
         stack.send("commands.fifo", commands, group="lost-bike")
+        # The unreadable one may have been a line, so the commands after it wait until it is dismissed.
+        eventually("quarantine", lambda: len(stack.quarantined("")), 3)
+        [unreadable] = stack.quarantined("unreadable")
+        stack.farebox("quarantine", "dismiss", unreadable["id"])
+        expect("the retry", stack.farebox("quarantine", "retry", status=3), [{"resolved": 1, "rejected": 1}])
         results = [["cmd-1", "accepted"], ["cmd-2", "accepted"], ["cmd-3", "accepted"], ["cmd-4", "refused"]]
         eventually("results", lambda: heard("InvoiceCommandCompleted", "commandId", "status"), results)
         expect("quarantine", [entry["consumer"] for entry in stack.quarantined("")], ["invoicing-commands"])

@@ -1,6 +1,7 @@
 //! What farebox reads of an SQS event. Decoding the rest is a large part of a function's time.
 
 use farebox_platform::Fault;
+use farebox_platform::delivery::Message;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
@@ -51,6 +52,10 @@ impl SqsMessage {
         // Serde would also read a list of three as this struct.
         let wrapped = serde_json::from_str::<FromBus>(body).ok().filter(|_| body.trim_start().starts_with('{'));
         wrapped.map_or(body, |wrapped| wrapped.detail.get()).to_owned()
+    }
+
+    pub fn for_delivery(&self) -> Message {
+        Message { group: self.group().map(Into::into), ..self.text().into() }
     }
 
     pub fn required_id(&self) -> Result<&str, Fault> {

@@ -26,7 +26,7 @@ pub(super) async fn contain_panics<Record>(
 pub(super) fn judge(outcome: Option<Outcome<()>>, expires_soon: bool) -> Result<Outcome<()>, String> {
     match outcome {
         None => Err("farebox itself failed on it; the function's log has the panic".into()),
-        Some(Outcome::Retry(fault)) if expires_soon => Err(format!("it kept failing until it would expire: {fault}")),
+        Some(Outcome::Retry(fault)) if expires_soon => Err(format!("it kept failing for days: {fault}")),
         Some(outcome) => Ok(outcome),
     }
 }

@@ -119,6 +119,24 @@ async fn a_message_that_still_fails_after_a_week_is_quarantined_before_it_expire
     assert_eq!(consumer.quarantined().await, ["a fail"]);
 }
 
+#[tokio::test]
+async fn a_dead_letter_that_cannot_be_kept_holds_back_the_rest_of_its_group() {
+    let consumer = Obedient::default();
+    consumer.world.store.script([Mishap::Throttled]);
+    assert_eq!(consumer.failures("commands_dead.fifo", &["a1", "b1", "a2"]).await, ["a1", "a2"]);
+    assert_eq!(consumer.quarantined().await, ["b1"]);
+}
+
+#[tokio::test]
+async fn on_a_fifo_queue_the_function_gives_up_after_three_days() {
+    let consumer = Obedient::default();
+    consumer.world.clock.set(utc("2026-12-08T10:59:00Z"));
+    assert_eq!(consumer.failures("commands.fifo", &["a fail"]).await, ["a fail"]);
+    consumer.world.clock.set(utc("2026-12-08T11:01:00Z"));
+    assert_eq!(consumer.failures("commands.fifo", &["a fail"]).await, [""; 0]);
+    assert_eq!(consumer.quarantined().await, ["a fail"]);
+}
+
 #[test]
 fn a_batch_names_its_queue() {
     for queue in ["commands", "commands.fifo", "commands_dead", "commands_dead.fifo"] {

@@ -1,6 +1,7 @@
 //! The one handler for commands, whoever sends them.
 
 mod credit;
+mod order;
 mod prepare;
 mod queue;
 mod request;

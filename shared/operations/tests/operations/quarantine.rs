@@ -1,9 +1,12 @@
+use std::sync::Arc;
+
 use farebox_contract::Invalid;
-use farebox_operations::{Days, Farebox, QuarantineFilter, RetryReport};
+use farebox_operations::{Days, Farebox, Outbox, QuarantineFilter, RetryReport};
 use farebox_platform::delivery::{Delivered, Outcome};
 use farebox_platform::{Error, quarantine};
-use farebox_testkit::{Mishap, World, ride, source};
+use farebox_testkit::{Mishap, RecordingBus, World, ride, source};
 use futures::TryStreamExt;
+use jiff::SignedDuration;
 
 use crate::support::{amounts, apply, assert_refused, charges, farebox, run, signature};
 
@@ -111,4 +114,33 @@ async fn dismissing_takes_only_what_is_named() {
     for (filter, count) in filters {
         assert_eq!(farebox.dismiss_quarantined(filter).await, Ok(count));
     }
+}
+
+#[tokio::test]
+async fn on_a_stack_a_retried_intake_entry_is_published_for_every_subscriber() {
+    let world = World::default();
+    let bus = Arc::new(RecordingBus::default());
+    let farebox = Farebox::new(world.platform.clone(), Outbox::Bus(bus.clone()));
+    _ = quarantine::give_up(&world.platform, "intake", ride("r-1", "c-1", 60).to_string(), "a dead letter").await;
+    bus.refuse(Some("r-1"));
+    assert!(matches!(retry_all(&farebox).await, Err(Error::Fault(_))));
+    bus.refuse(None);
+    assert_eq!(retry_all(&farebox).await, Ok(RetryReport { resolved: 1, rejected: 0 }));
+    let [event] = &bus.events()[..] else { panic!("not one event") };
+    assert_eq!((&event["type"], &event["data"]["rentalId"]), (&"RentalEnded".into(), &"r-1".into()));
+}
+
+#[tokio::test]
+async fn of_two_reports_of_a_ride_the_one_that_came_first_is_charged() {
+    let world = World::default();
+    for customer in ["first", "second"] {
+        world.clock.set(world.platform.clock.now() + SignedDuration::from_secs(1));
+        for rental in 0..20 {
+            let ride = ride(&format!("r-{rental}"), customer, 60).to_string();
+            _ = quarantine::give_up(&world.platform, "billing", ride, "a dead letter").await;
+        }
+    }
+    let farebox = farebox(&world);
+    assert_eq!(retry_all(&farebox).await, Ok(RetryReport { resolved: 20, rejected: 20 }));
+    assert!(charges(&farebox).await.iter().all(|charge| charge.customer_id == "first"));
 }
