@@ -2,7 +2,6 @@
 
 use std::fmt::Write;
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use anyhow::{Context as _, Result};
 use farebox_files::InputFile;
@@ -10,9 +9,10 @@ use farebox_operations::{Farebox, RunReport, Submitted, payment_event};
 use farebox_platform::{Error, Fault};
 use indicatif::HumanCount;
 use jiff::tz::TimeZone;
+use serde::Serialize;
 
 use super::submission::submission;
-use super::watcher::Watcher;
+use super::watcher::{LeftOut, Watcher};
 use super::{Context, Status};
 use crate::output::{Table, Value};
 
@@ -29,6 +29,14 @@ pub struct Feed {
     pub dry_run: bool,
 }
 
+#[derive(Serialize)]
+struct Reported<'a> {
+    #[serde(flatten)]
+    report: &'a RunReport,
+    #[serde(flatten)]
+    left_out: LeftOut,
+}
+
 impl Feed {
     pub async fn run(mut self, farebox: &Farebox, context: &Context) -> Result<Status> {
         let mut watcher = Watcher::new(&self.files, self.rejects.as_ref())?;
@@ -36,9 +44,10 @@ impl Feed {
         let what = self.what;
         let input = std::mem::take(&mut self.files).into_iter().flat_map(move |file| messages(file, what));
         let result = farebox.run(input, &mut report, &mut watcher).await;
+        let left_out = watcher.left_out();
         let finished = watcher.finish();
         if result.is_ok() || report.read > 0 {
-            context.output.result(&report, summary(&report, &self, context)?)?;
+            context.output.result(&Reported { report: &report, left_out }, summary(&report, &self, context)?)?;
         }
         result.context("the run stopped; running it again does what is left, and nothing twice")?;
         finished?;
@@ -47,13 +56,12 @@ impl Feed {
 }
 
 fn messages(file: InputFile, what: Fed) -> impl Iterator<Item = Result<Submitted, Error>> {
-    let name: Arc<str> = file.name().into();
     file.map(move |row| {
         let mut row = row.map_err(Fault::new)?;
         if what == Fed::Payments {
             row.json = row.json.and_then(payment_event);
         }
-        Ok(submission(name.clone(), row))
+        Ok(submission(row.file.clone(), row))
     })
 }
 
@@ -77,7 +85,7 @@ fn summary(report: &RunReport, feed: &Feed, context: &Context) -> Result<String>
         None => format!("see `{} quarantine`", context.target.command()),
     };
     let others = [
-        ("Recorded", report.applied, "payments".into()),
+        (if feed.dry_run { "Would record" } else { "Recorded" }, report.applied, "payments".into()),
         ("Duplicates", report.duplicates, "seen before".into()),
         ("Ignored", report.ignored, "events that farebox does not act on".into()),
         ("Rejected", report.rejected, set_aside),

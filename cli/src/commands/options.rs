@@ -72,7 +72,7 @@ impl From<CsvForm> for ReadOptions {
 
 #[derive(clap::Args)]
 pub struct Import {
-    /// CSV or JSON Lines; `-` is standard input
+    /// CSV, .xlsx or JSON Lines, also in .gz, .xz or .zip; `-` is standard input
     pub file: PathBuf,
     #[command(flatten)]
     pub form: CsvForm,

@@ -1,5 +1,8 @@
+use std::sync::Arc;
+
 use anyhow::Result;
-use farebox_files::InputFile;
+use farebox_files::{InputFile, ReadOptions, StatusMapping};
+use farebox_sqlite::SqliteStore;
 
 use super::feed::{Fed, Feed};
 use super::options::Import;
@@ -8,13 +11,29 @@ use super::{Context, Status};
 #[derive(clap::Subcommand)]
 pub enum Payments {
     /// Record payments from a file with the columns paymentId, invoiceNumber, amount, currency and, if you like, status
-    Import(Import),
+    #[group(skip)]
+    Import {
+        #[command(flatten)]
+        import: Import,
+        /// Leave this column unread: it says nothing about whether money arrived
+        #[arg(long = "ignore-column", value_name = "HEADER", allow_hyphen_values = true)]
+        ignored_columns: Vec<String>,
+        /// What a word in the status column means, such as Gebucht=approved
+        #[arg(long = "status", value_name = "WORD=approved|declined|reversed", allow_hyphen_values = true)]
+        statuses: Vec<StatusMapping>,
+    },
 }
 
 impl Payments {
     pub async fn run(self, context: &Context) -> Result<Status> {
-        let Self::Import(Import { file, form, rejects, .. }) = self;
-        let files = vec![InputFile::payments(&file, &form.into())?];
-        Feed { what: Fed::Payments, files, rejects, dry_run: false }.run(&context.target.create().await?, context).await
+        let Self::Import { import: Import { file, form, rejects, dry_run }, ignored_columns, statuses } = self;
+        let options = ReadOptions { ignored_columns, statuses, ..form.into() };
+        let files = vec![InputFile::payments(&file, &options)?];
+        let farebox = if dry_run {
+            context.target.open().await?.rehearsal(Arc::new(SqliteStore::temporary()?))
+        } else {
+            context.target.create().await?
+        };
+        Feed { what: Fed::Payments, files, rejects, dry_run }.run(&farebox, context).await
     }
 }

@@ -14,13 +14,14 @@ use crate::settings_file;
 
 const COLUMNS: &str = "\
 Fields for --column: rentalId, customerId, startedAt and endedAt; optionally pricingPlanId, reservedSeconds,
-distanceMeters (or distanceKm, or distanceMiles), bikeId, startStationId and endStationId.
+distanceMeters (or distanceKm, or distanceMiles), timezone, bikeId, startStationId and endStationId.
+In place of endedAt: durationSeconds, durationMinutes or durationHours.
 `--column FIELD=` leaves a recognised column unread.";
 
 #[derive(clap::Args)]
 #[command(after_help = COLUMNS)]
 pub struct Run {
-    /// CSV or JSON Lines of plain rides or events, gzipped or not; `-` is standard input
+    /// CSV, .xlsx, or JSON Lines of plain rides or events, also in .gz, .xz or .zip; `-` is standard input
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     #[command(flatten)]

@@ -2,25 +2,27 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use farebox_contract::{Event, Invalid, Submission};
-use farebox_files::{InputFile, ReadOptions, Row};
+use farebox_files::{InputFile, Row, Skipped};
 use serde_json::json;
 
 use super::{Context, Status};
-use crate::output::{counted, printable};
+use crate::output::{counted, note, printable};
 
 #[derive(clap::Args)]
 pub struct Validate {
-    /// JSON Lines of events or plain rides, gzipped or not; `-` is standard input
+    /// JSON Lines of events or plain rides, compressed or not; `-` is standard input
     file: PathBuf,
 }
 
 impl Validate {
     pub fn run(self, context: &Context) -> Result<Status> {
-        let file = InputFile::rides(&self.file, &ReadOptions::default())?;
-        let name = file.name().to_owned();
+        let file = InputFile::events(&self.file)?;
+        for Skipped { file, reason } in file.skipped() {
+            note(printable(&format!("{file} is skipped: {reason}")));
+        }
         let (mut read, mut invalid) = (0, 0);
         for row in file {
-            let Row { line, json, .. } = row?;
+            let Row { file: name, line, json, .. } = row?;
             read += 1;
             if let Err(reason) = json.and_then(|json| check(&json)) {
                 invalid += 1;

@@ -2,32 +2,61 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use farebox_contract::Invalid;
-use farebox_files::{InputFile, Progress, Rejects};
+use farebox_files::{InputFile, Progress, Rejects, Skipped, Unread};
 use farebox_operations::{RunObserver, RunReport};
 use farebox_platform::delivery::{Message, Origin};
 use farebox_platform::{Error, Fault};
 use indicatif::{ProgressBar, ProgressStyle};
+use serde::Serialize;
 
-use crate::output::{counted, note, printable};
+use crate::output::{counted, note, one_line, printable};
 
 /// The rest are in quarantine and in the rejects file.
 const REJECTS_SHOWN: usize = 10;
 
-/// Shows progress on a terminal, and reports rejected rows.
+/// Shows progress on a terminal, and reports what is not read and what is rejected.
 pub struct Watcher {
     bar: ProgressBar,
     inputs: Vec<Progress>,
     rejects: Option<Rejects>,
     rejected: usize,
+    unread: Vec<UnreadColumns>,
+    skipped: Vec<Skipped>,
+}
+
+/// What an import has not read, for `--json`.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct LeftOut {
+    pub unread_columns: Vec<String>,
+    pub skipped_files: Vec<Skipped>,
+}
+
+struct UnreadColumns {
+    file: String,
+    columns: Unread,
+    already_named: usize,
+}
+
+impl UnreadColumns {
+    fn name_new_ones(&mut self) {
+        let names = self.columns.names();
+        let new: Vec<_> = names[self.already_named..].iter().map(|name| format!("{name:?}")).collect();
+        if !new.is_empty() {
+            note(one_line(&format!("{}: columns that are not read: {}", self.file, new.join(", "))));
+        }
+        self.already_named = names.len();
+    }
 }
 
 impl Watcher {
     pub fn new(files: &[InputFile], rejects: Option<&PathBuf>) -> Result<Self> {
         let create = |path: &PathBuf| {
-            let layout = files[0].layout();
+            let mut layouts = files.iter().flat_map(InputFile::layouts);
+            let layout = layouts.next().context("--rejects needs a file to read")?;
             ensure!(
-                files.iter().all(|file| file.layout() == layout),
-                "--rejects needs files of one form: run them one by one"
+                layouts.all(|other| other == layout),
+                "--rejects needs files of one form: run them one by one, unpacking any archive or workbook first"
             );
             Rejects::create(path, &layout).with_context(|| format!("cannot write {}", path.display()))
         };
@@ -39,11 +68,31 @@ impl Watcher {
             }
             None => ProgressBar::new_spinner(),
         };
-        Ok(Self { bar, inputs, rejects, rejected: 0 })
+        let skipped: Vec<_> = files.iter().flat_map(InputFile::skipped).cloned().collect();
+        for Skipped { file, reason } in &skipped {
+            note(one_line(&format!("{file} is skipped: {reason}")));
+        }
+        let unread_of =
+            |file: &InputFile| UnreadColumns { file: file.name().into(), columns: file.unread(), already_named: 0 };
+        let mut unread: Vec<_> = files.iter().map(unread_of).collect();
+        unread.iter_mut().for_each(UnreadColumns::name_new_ones);
+        Ok(Self { bar, inputs, rejects, rejected: 0, unread, skipped })
     }
 
-    pub fn finish(self) -> Result<()> {
+    pub fn left_out(&self) -> LeftOut {
+        let mut unread_columns = Vec::new();
+        for name in self.unread.iter().flat_map(|unread| unread.columns.names()) {
+            if !unread_columns.contains(&name) {
+                unread_columns.push(name);
+            }
+        }
+        LeftOut { unread_columns, skipped_files: self.skipped.clone() }
+    }
+
+    pub fn finish(mut self) -> Result<()> {
         self.bar.finish_and_clear();
+        // JSON Lines from a pipe show their keys only as they arrive.
+        self.unread.iter_mut().for_each(UnreadColumns::name_new_ones);
         if self.rejected > REJECTS_SHOWN {
             note(format_args!("… and {}", counted(self.rejected - REJECTS_SHOWN, "more row", "more rows")));
         }

@@ -2,49 +2,64 @@
 
 use std::fmt::Display;
 
-use farebox_contract::{Currency, Invalid, excerpt};
+use farebox_contract::{Invalid, excerpt, visible};
 use rust_decimal::Decimal;
 
 use crate::columns::Column;
+use crate::fields::{Field, Kind};
 use crate::numbers::{self, LoneMark, is_digits};
+use crate::object::Object;
 use crate::records::Record;
 
-/// Any other currency may go by `$`.
-const CURRENCY_SIGNS: [(&str, &str); 8] = [
-    ("EUR", "€"),
-    ("GBP", "£"),
-    ("JPY", "¥ ￥ 円"),
-    ("CNY", "¥ ￥ 元"),
-    ("INR", "₹"),
-    ("KRW", "₩"),
-    ("PLN", "zł"),
-    ("BRL", "R$"),
-];
-
 pub(crate) fn invalid(column: &Column, record: &Record, problem: impl Display) -> Invalid {
-    let problem = match column.text(record).as_ref() {
+    bad_value(column.field.name, &column.text(record), problem)
+}
+
+pub(crate) fn bad_value(field: &str, text: &str, problem: impl Display) -> Invalid {
+    let problem = match text {
         "" => "is empty".to_owned(),
         text => format!("{:?} {problem}", excerpt(text)),
     };
-    Invalid::field(column.field.name, problem)
+    Invalid::field(field, problem)
 }
+
+/// Whether a value that matters has lost characters to a wrong encoding.
+pub(crate) fn is_garbled(field: &Field, text: &str) -> bool {
+    field.kind != Kind::Remark && !text.is_ascii() && text.contains(char::REPLACEMENT_CHARACTER)
+}
+
+pub(crate) const GARBLED: &str = "has characters that were lost in decoding; check --encoding";
 
 /// How databases write an empty cell.
 pub(crate) fn is_null(text: &str) -> bool {
     matches!(text, "" | "NULL" | "null" | "\\N")
 }
 
+/// How programs and people write that they have no value. `Nan` and `Null` are names.
 pub(crate) fn is_placeholder(text: &str) -> bool {
-    is_null(text) || matches!(text, "N/A" | "n/a" | "NA" | "NaN" | "nan" | "None" | "undefined" | "-")
+    is_null(text)
+        || matches!(text, "N/A" | "n/a" | "NA" | "NaN" | "nan" | "None" | "undefined" | "-")
+        || matches!(text, "#N/A" | "<NA>" | "NaT" | "(null)")
+}
+
+/// Such as `#REF!` or `#NAME?`.
+pub(crate) fn is_formula_error(text: &str) -> bool {
+    text.starts_with('#') && text.ends_with(['!', '?'])
+}
+
+/// The digits of a whole number that was saved as a decimal one, such as `4109.0`.
+pub(crate) fn whole_of_decimal(text: &str) -> Option<&str> {
+    text.strip_suffix(".0").or(text.strip_suffix(".00")).filter(|digits| is_digits(digits))
 }
 
 /// Refuses what would merge different things under one id, or give one thing a second id.
 pub(crate) fn check_id(id: &str) -> Result<(), &'static str> {
-    if is_placeholder(id) || (id.starts_with('#') && (id.ends_with(['!', '?']) || id == "#N/A")) {
+    let id = &*visible(id);
+    if is_placeholder(id) || is_formula_error(id) {
         Err("stands for a missing value")
     } else if is_scientific(id) {
         Err("is an id that a spreadsheet has rounded; export the file again, with this column as text")
-    } else if id.strip_suffix(".0").or(id.strip_suffix(".00")).is_some_and(is_digits) {
+    } else if whole_of_decimal(id).is_some() {
         Err("is an id that was saved as a decimal number; export the file again, with this column as text")
     } else if id.starts_with('"') && id.matches('"').count() == 1 {
         Err("begins with a stray quote")
@@ -54,7 +69,7 @@ pub(crate) fn check_id(id: &str) -> Result<(), &'static str> {
 }
 
 /// `1.23E+11`, but not the hexadecimal `123e11`.
-fn is_scientific(text: &str) -> bool {
+pub(crate) fn is_scientific(text: &str) -> bool {
     let [b'0'..=b'9', b'.' | b',' | b'E' | b'e', ..] = text.as_bytes() else { return false };
     text[1..].split_once(['E', 'e']).is_some_and(|(fraction, exponent)| {
         let (decimals, power) = (fraction.trim_start_matches(['.', ',']), exponent.trim_start_matches('+'));
@@ -71,27 +86,24 @@ pub(crate) fn quantity(text: &str, lone_mark: impl FnOnce(char) -> LoneMark) -> 
     }
 }
 
-/// An amount of money in whole units, with its sign and perhaps its currency's.
-pub(crate) fn amount(text: &str, currency: Currency) -> Result<Decimal, &'static str> {
-    let start = text.find(|c: char| c.is_ascii_digit() || c == '.' || c == ',').ok_or("is not an amount")?;
-    let end = text.rfind(|c: char| c.is_ascii_digit()).map_or(start, |last| start.max(last + 1));
-    if is_scientific(&text[start..end]) {
-        return Err("has an exponent, and so may have been rounded; export the amounts in full");
+/// Writes a ride's distance or its reserved time in the unit of the contract, unless the cell has no value.
+pub(crate) fn add_measure(
+    object: &mut Object,
+    field: &Field,
+    text: &str,
+    lone_mark: impl FnOnce(char) -> LoneMark,
+) -> Result<(), &'static str> {
+    if is_placeholder(text) {
+        return Ok(());
     }
-    let around = [&text[..start], &text[end..]].concat().replace(char::is_whitespace, "").replace('−', "-");
-    let bracketed = around.strip_prefix('(').and_then(|rest| rest.split_once(')')).map(|(a, b)| [a, b].concat());
-    let is_negative = bracketed.is_some() || around.contains('-');
-    let unit = bracketed.unwrap_or_else(|| around.replacen(['-', '+'], "", 1));
-    let code = currency.code();
-    let signs = CURRENCY_SIGNS.iter().find(|(owner, _)| *owner == code).map_or("$", |(_, signs)| signs);
-    let is_sign = signs.split(' ').any(|sign| sign == unit);
-    if !(unit.is_empty() || is_sign || unit.eq_ignore_ascii_case(code)) {
-        return Err("is not an amount in the row's currency");
-    }
-    let amount = numbers::parse(&text[start..end], |mark| match (currency.decimals(), mark) {
-        (0, ',') => LoneMark::Thousands,
-        (3, '.') => LoneMark::Decimal,
-        _ => LoneMark::Unknown,
-    })?;
-    Ok(if is_negative && !amount.is_zero() { -amount } else { amount })
+    let count = quantity(text, lone_mark)?;
+    let measure = match field.kind {
+        Kind::Distance { millimeters_per_unit } => {
+            count.checked_mul(Decimal::new(millimeters_per_unit.into(), 3)).ok_or("is too large")?
+        }
+        _ if count.is_integer() => count,
+        _ => return Err("is not a whole number of seconds"),
+    };
+    object.number(field.key, measure);
+    Ok(())
 }

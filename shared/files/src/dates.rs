@@ -81,6 +81,13 @@ impl Written {
     }
 }
 
+/// The whole of `text` as `Z`, `UTC`, `GMT+1` or `-05:00`.
+pub(crate) fn offset(text: &str) -> Option<Offset> {
+    let mut scanner = Scanner(text.as_bytes());
+    // `UTC+01:00 (Berlin)` is how Windows lists a zone that is an hour further ahead in summer.
+    scanner.offset().filter(|_| scanner.0.is_empty() && !text.contains(['(', '[']))
+}
+
 enum Part {
     Year(i16),
     Month(i16),
@@ -171,7 +178,8 @@ impl<'a> Scanner<'a> {
         if (self.take("z") || self.take("utc") || self.take("gmt")) && self.0.is_empty() {
             return Some(Offset::UTC);
         }
-        let sign = if self.take("-") { -1 } else { self.take("+").then_some(1)? };
+        self.skip(b" ");
+        let sign = if self.take("-") || self.take("−") { -1 } else { self.take("+").then_some(1)? };
         let (hours, minutes) = match self.run(u8::is_ascii_digit) {
             digits @ [_, _, _, _] => (number(&digits[..2]), number(&digits[2..])),
             hours @ ([_] | [_, _]) => (number(hours), if self.take(":") { self.digits(2)?.into() } else { 0 }),

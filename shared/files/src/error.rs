@@ -15,6 +15,9 @@ pub(crate) enum Problem {
     /// The text says what is wrong and what settles it.
     #[error("{0}")]
     Refused(String),
+    /// It shows no sign of holding what is imported. In an archive or a workbook it is skipped.
+    #[error("{0}")]
+    Unrelated(String),
 }
 
 pub(crate) const NOT_UTF8: &str =

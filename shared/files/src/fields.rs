@@ -1,5 +1,29 @@
 //! The fields of each kind of file, and the headers by which they are known.
 
+use std::borrow::Cow;
+
+use farebox_contract::visible;
+
+/// What a file is read for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Subject {
+    Rides,
+    /// Rides whose JSON is held to the contract as it is written.
+    Events,
+    Contacts,
+    Payments,
+}
+
+impl Subject {
+    pub fn fields(self) -> &'static [Field] {
+        match self {
+            Self::Rides | Self::Events => RIDES,
+            Self::Contacts => CONTACTS,
+            Self::Payments => PAYMENTS,
+        }
+    }
+}
+
 pub(crate) struct Field {
     /// As `--column` names it.
     pub name: &'static str,
@@ -23,14 +47,22 @@ pub(crate) enum Kind {
     Remark,
     /// Given even when empty.
     Text,
+    /// Joins the street.
+    AddressPart,
     Start,
     End,
+    /// Stands in for the end. Without a unit, only a cell that shows its own is read.
+    Duration {
+        seconds_per_unit: Option<u32>,
+    },
+    Zone,
     Distance {
         millimeters_per_unit: u32,
     },
     Seconds,
     Amount,
     Currency,
+    Status,
 }
 
 pub(crate) const METER: Kind = Kind::Distance { millimeters_per_unit: 1_000 };
@@ -49,13 +81,17 @@ const fn distance(name: &'static str, unit: Kind, headers: &'static [&'static st
     Field { key: "distanceMeters", ..optional(name, unit, headers) }
 }
 
+const fn duration(name: &'static str, seconds_per_unit: Option<u32>, headers: &'static [&'static str]) -> Field {
+    Field { key: "duration", ..optional(name, Kind::Duration { seconds_per_unit }, headers) }
+}
+
 const CUSTOMER_ID: Field = required(
     "customerId",
     Kind::Id,
     &["customer|user|rider|member|client|usuario id|uuid|number|no|nr", "id usuario|client|cliente", "kundennummer"],
 );
 
-pub(crate) const RIDES: &[Field] = &[
+const RIDES: &[Field] = &[
     required("rentalId", Kind::Id, &["rental|ride|trip|journey|hire|viaje id|uuid|number|no|nr", "id viaje"]),
     CUSTOMER_ID,
     Field {
@@ -84,6 +120,17 @@ pub(crate) const RIDES: &[Field] = &[
             ],
         )
     },
+    duration("durationSeconds", Some(1), &["|total |trip|ride|rental duration |in s|sec|secs|seconds"]),
+    duration(
+        "durationMinutes",
+        Some(60),
+        &["|total |trip|ride|rental duration |in min|mins|minutes", "|trip|ride minutes"],
+    ),
+    duration("durationHours", Some(3600), &["|total |trip|ride|rental duration |in h|hrs|hours"]),
+    duration("duration", None, &["|total |trip|ride|rental duration |hhmmss"]),
+    optional("timezone", Kind::Zone, &["timezone|tz |name|id|offset", "utc|gmt offset"]),
+    optional("startTimezone", Kind::Zone, &["start|started|checkout timezone|tz|utcoffset"]),
+    optional("endTimezone", Kind::Zone, &["end|ended|stop|return timezone|tz|utcoffset"]),
     optional("pricingPlanId", Kind::Label, &["pricing plan |id", "plan id"]),
     distance("distanceMeters", METER, &["|trip|ride distance |in m|meters|metres"]),
     distance("distanceKm", KILOMETER, &["|trip|ride distance |in km|kilometers|kilometres"]),
@@ -94,7 +141,7 @@ pub(crate) const RIDES: &[Field] = &[
     optional("endStationId", Kind::Remark, &["end|to station id", "destino id"]),
 ];
 
-pub(crate) const CONTACTS: &[Field] = &[
+const CONTACTS: &[Field] = &[
     CUSTOMER_ID,
     Field {
         halves: Some(["firstname|givenname", "lastname|familyname|surname"]),
@@ -103,21 +150,29 @@ pub(crate) const CONTACTS: &[Field] = &[
     optional("email", Kind::Text, &["email |address"]),
     optional("phone", Kind::Text, &["phone|telephone|mobile|mobilephone |number"]),
     optional("language", Kind::Text, &["language|lang|locale"]),
-    optional("street", Kind::Text, &["street |address", "address |line1"]),
+    optional("street", Kind::Text, &["street |address", "address |line1|1"]),
+    optional("houseNumber", Kind::AddressPart, &["house|building|street number|no|nr", "haus nummer|nr"]),
+    optional("addressLine2", Kind::AddressPart, &["address|street|streetaddress |line 2"]),
     optional("postcode", Kind::Text, &["post|postal|zip code", "zip"]),
     optional("city", Kind::Text, &["city|town"]),
     optional("country", Kind::Text, &["country |code"]),
 ];
 
-pub(crate) const PAYMENTS: &[Field] = &[
+const PAYMENTS: &[Field] = &[
     required("paymentId", Kind::Id, &["payment|transaction id|number|no"]),
     required("invoiceNumber", Kind::Id, &["invoice |id|number|no|nr"]),
     required("amount", Kind::Amount, &["|payment|paid amount", "amount paid"]),
     required("currency", Kind::Currency, &["currency |code"]),
-    optional("status", Kind::Label, &["|payment status|state|result|outcome"]),
+    optional("status", Kind::Status, &["|payment|transaction status|state|result|outcome"]),
 ];
 
 impl Field {
+    /// A value without its invisible characters. An id keeps them until the ledger has seen that nothing is stored
+    /// under them.
+    pub fn read<'a>(&self, value: &'a str) -> Cow<'a, str> {
+        if self.kind == Kind::Id { value.into() } else { visible(value) }
+    }
+
     /// Whether a plain header names this field or half of it.
     pub fn is_known_as(&self, header: &str) -> bool {
         self.headers.iter().chain(self.halves.iter().flatten()).any(|pattern| fits(pattern, header))

@@ -5,25 +5,39 @@ use std::io::Read;
 use farebox_contract::MAX_EVENT_BYTES;
 
 use crate::ColumnMapping;
+use crate::dates::Written;
 use crate::error::Problem;
 use crate::fields::{Field, plain};
-use crate::json_lines::Opening;
-use crate::lines::{Flaw, Line, Lines, trim};
+use crate::json_text::Opening;
+use crate::lines::{Line, Lines, trim};
+use crate::packing::refuse_tar;
 use crate::records::{Record, Records};
 use crate::rejects::REASON;
-use crate::source::Pass;
+use crate::source::{Text, peek};
+use crate::zones;
 
 const DELIMITERS: [u8; 4] = *b",;\t|";
 /// How far down a header is looked for.
 const HEAD_LINES: usize = 50;
 const HEAD_BYTES: u64 = 4 * MAX_EVENT_BYTES as u64;
 const ZIP_MAGIC: &[u8] = b"PK\x03\x04";
+const NOT_TEXT: &str = "this is not UTF-8 text; if it is text, name its encoding, such as --encoding utf-16le";
+
+pub(crate) enum Content {
+    /// An empty file is a case of it.
+    JsonLines,
+    Table(Header),
+}
 
 pub(crate) struct Header {
     pub line: u64,
     pub delimiter: u8,
     /// One for each cell of a row. Those at the end may be empty.
     pub names: Vec<String>,
+    /// It has bytes that are not UTF-8.
+    pub is_lossy: bool,
+    /// Its names or its first rows look like what is imported, so that skipping the table could lose some of that.
+    pub may_be_wanted: bool,
 }
 
 /// Knows the headers that are worth looking for.
@@ -39,8 +53,13 @@ impl Vocabulary {
     }
 
     fn known_cells(&self, record: &Record) -> usize {
-        let is_known = |name: &String| self.mapped.contains(name) || self.fields.iter().any(|f| f.is_known_as(name));
-        record.cells().map(|cell| plain(&cell)).filter(|name| !name.is_empty()).filter(is_known).count()
+        record.cells().filter(|cell| self.knows(cell)).count()
+    }
+
+    fn knows(&self, header: &str) -> bool {
+        let name = plain(zones::split_header(header).0);
+        let is_mapped = !self.mapped.is_empty() && self.mapped.contains(&plain(header));
+        is_mapped || (!name.is_empty() && self.fields.iter().any(|field| field.is_known_as(&name)))
     }
 
     /// A known word or two among the data can be chance.
@@ -49,19 +68,33 @@ impl Vocabulary {
     }
 }
 
-impl Header {
-    /// Gives `None` for JSON Lines, of which an empty file is a case.
-    pub fn find(pass: &mut Pass, vocabulary: &Vocabulary) -> Result<Option<Self>, Problem> {
-        let (is_json, head) = pass.peek(|text| is_json(text.take(HEAD_BYTES), vocabulary));
+impl Content {
+    pub fn of(text: &mut Text, vocabulary: &Vocabulary) -> Result<Self, Problem> {
+        let (is_json, head) = peek(text, |text| is_json(text.take(HEAD_BYTES), vocabulary));
         if head.starts_with(ZIP_MAGIC) {
-            return Err(Problem::Refused("this is a workbook or a zip archive; save or unpack it as CSV".into()));
+            return Err(Problem::Refused("this is a zip archive or a workbook, compressed again; unpack it".into()));
+        }
+        refuse_tar(&head)?;
+        if is_binary(&head) {
+            return Err(Problem::Unrelated(NOT_TEXT.into()));
         }
         if is_json? {
-            return Ok(None);
+            return Ok(Self::JsonLines);
         }
+        Ok(Header::find(&head, vocabulary)?.map_or(Self::JsonLines, Self::Table))
+    }
+}
+
+fn is_binary(head: &[u8]) -> bool {
+    let start = &head[..head.len().min(32)];
+    start.contains(&0) && str::from_utf8(start).is_err_and(|error| error.error_len().is_some())
+}
+
+impl Header {
+    fn find(head: &[u8], vocabulary: &Vocabulary) -> Result<Option<Self>, Problem> {
         let mut best: Option<((usize, usize), u8, Record)> = None;
         for delimiter in DELIMITERS {
-            for record in first_rows(&head, delimiter) {
+            for record in first_rows(head, delimiter) {
                 let rank = (vocabulary.known_cells(&record), record.cells().filter(|cell| !cell.is_empty()).count());
                 // Among rows that name no more fields, a data row must not win by being fuller than the header.
                 if best.as_ref().is_none_or(|(best, ..)| rank.0 > best.0 || (rank.0 == 0 && rank > *best)) {
@@ -69,15 +102,27 @@ impl Header {
                 }
             }
         }
-        let Some((_, delimiter, record)) = best else { return Ok(None) };
-        if record.line.flaw == Some(Flaw::NotUtf8) || record.line.text.contains('\0') {
-            return Err(Problem::not_utf8(record.line.number));
+        let Some(((known, _), delimiter, record)) = best else { return Ok(None) };
+        if record.line.text.contains('\0') {
+            return Err(Problem::Unrelated(NOT_TEXT.into()));
         }
-        let mut header = Self { line: record.line.number, delimiter, names: record.cells().map(Into::into).collect() };
-        if header.lacks_final_delimiter(&head) {
+        let has_two_times = |row: Record| row.cells().filter(|cell| Written::parse(cell).is_some()).count() >= 2;
+        let mut header = Self {
+            line: record.line.number,
+            delimiter,
+            names: record.cells().map(Into::into).collect(),
+            is_lossy: record.line.is_lossy,
+            may_be_wanted: known >= 2 || first_rows(head, delimiter).any(has_two_times),
+        };
+        if header.lacks_final_delimiter(head) {
             header.names.push(String::new());
         }
         Ok(Some(header))
+    }
+
+    /// A column without a header goes by its number.
+    pub fn name_of(&self, index: usize) -> String {
+        if self.names[index].is_empty() { unnamed(index) } else { self.names[index].clone() }
     }
 
     /// Some exports end every row with a delimiter, except the header.
@@ -87,6 +132,10 @@ impl Header {
         let longer = rows.iter().filter(|row| row.width() == width + 1 && row.cell(width).is_empty()).count();
         2 * longer > rows.len() && !self.names.iter().any(|name| name.starts_with(REASON))
     }
+}
+
+pub(crate) fn unnamed(index: usize) -> String {
+    format!("column {}", index + 1)
 }
 
 fn first_rows(head: &[u8], delimiter: u8) -> impl Iterator<Item = Record> {

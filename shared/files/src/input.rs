@@ -1,43 +1,55 @@
+use std::collections::VecDeque;
+use std::fs::File;
+use std::io;
 use std::path::Path;
 
+use crate::archive::{self, Member};
 use crate::error::Problem;
-use crate::fields::{CONTACTS, Field, PAYMENTS, RIDES};
-use crate::header::{Header, Vocabulary};
-use crate::json_lines::{self, JsonLines};
-use crate::rejects::Form;
-use crate::source::Pass;
-use crate::table::Table;
-use crate::{FileError, Layout, Progress, ReadOptions, Row};
+use crate::fields::Subject;
+use crate::packing::Packing;
+use crate::part::{Part, Request};
+use crate::source::Source;
+use crate::stored::{Bytes, SharedFile, Stored};
+use crate::{FileError, Layout, Progress, ReadOptions, Row, Unread};
 
-/// The rows of CSV or JSON Lines, gzipped or not. The path `-` is standard input.
+/// The rows of CSV, JSON Lines or a workbook, or of all such files in a zip archive. The path `-` is standard input.
 ///
 /// An ambiguous file fails on opening, before it gives any row. After an error there are no more rows.
 pub struct InputFile {
     name: String,
     progress: Progress,
-    layout: Layout,
-    rows: Option<Rows>,
+    unread: Unread,
+    skipped: Vec<Skipped>,
+    parts: VecDeque<Part>,
 }
 
-enum Rows {
-    JsonLines(JsonLines),
-    Table(Box<Table>),
+/// A file of an archive, or a sheet of a workbook, that holds nothing to import.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+pub struct Skipped {
+    pub file: String,
+    pub reason: String,
 }
 
 impl InputFile {
-    /// A CSV row gives a plain ride: the `data` of RentalEnded.
+    /// A row gives a plain ride, which is the `data` of RentalEnded, or the event that a line holds.
     pub fn rides(path: &Path, options: &ReadOptions) -> Result<Self, FileError> {
-        Self::open(path, RIDES, options)
+        Self::open(path, Subject::Rides, options)
     }
 
-    /// A CSV row gives a string for each contact column that the file has, even where the cell is empty.
+    /// Like [`InputFile::rides`], but JSON Lines stay as they are written, as the API and the queues get them.
+    pub fn events(path: &Path) -> Result<Self, FileError> {
+        Self::open(path, Subject::Events, &ReadOptions::default())
+    }
+
+    /// A row gives a string for each contact field that it has, even where the cell is empty.
     pub fn contacts(path: &Path, options: &ReadOptions) -> Result<Self, FileError> {
-        Self::open(path, CONTACTS, options)
+        Self::open(path, Subject::Contacts, options)
     }
 
-    /// A CSV row gives strings, with `amount` as a decimal in whole units, such as `"12.50"`.
+    /// A row gives strings, with `amount` as a decimal in whole units, such as `"12.50"`. An amount that JSON Lines
+    /// give as a number stays one, and so does an event.
     pub fn payments(path: &Path, options: &ReadOptions) -> Result<Self, FileError> {
-        Self::open(path, PAYMENTS, options)
+        Self::open(path, Subject::Payments, options)
     }
 
     pub fn name(&self) -> &str {
@@ -48,34 +60,90 @@ impl InputFile {
         self.progress.clone()
     }
 
-    pub fn layout(&self) -> Layout {
-        self.layout.clone()
+    pub fn unread(&self) -> Unread {
+        self.unread.clone()
     }
 
-    fn open(path: &Path, fields: &'static [Field], options: &ReadOptions) -> Result<Self, FileError> {
+    pub fn skipped(&self) -> &[Skipped] {
+        &self.skipped
+    }
+
+    /// One for each file or sheet that is still to be read.
+    pub fn layouts(&self) -> impl Iterator<Item = Layout> {
+        self.parts.iter().map(Part::layout)
+    }
+
+    fn open(path: &Path, subject: Subject, options: &ReadOptions) -> Result<Self, FileError> {
         let name = if path == Path::new("-") { "standard input".to_owned() } else { path.display().to_string() };
-        let (rows, progress) = Rows::open(path, fields, options).map_err(|problem| problem.in_file(&name))?;
-        let layout = Layout(match &rows {
-            Rows::JsonLines(_) => Form::JsonLines { is_decoded: options.encoding.is_some() },
-            Rows::Table(table) => table.form(),
-        });
-        Ok(Self { name, progress, layout, rows: Some(rows) })
+        let request = Request { subject, options, unread: Unread::default() };
+        let in_file = |problem: Problem| problem.in_file(&name);
+        let mut skipped = Vec::new();
+        let parts = match Opened::at(path).map_err(in_file)? {
+            Opened::Pipe(bytes) => vec![Part::of_pipe(&name, bytes, &request).map_err(in_file)?],
+            Opened::File(file) => {
+                let source = Source { stored: Stored::File(file), encoding: options.encoding };
+                vec![Part::of_file(&name, source, &request).map_err(in_file)?]
+            }
+            Opened::Zip(file) => parts_of(archive::members(&name, file, options.encoding)?, &request, &mut skipped)?,
+        };
+        if parts.is_empty() {
+            let reasons = skipped.iter().map(|Skipped { file, reason }| format!("\n{file}: {reason}"));
+            return Err(in_file(Problem::Refused(format!("it holds nothing to read{}", String::from_iter(reasons)))));
+        }
+        let progress = Progress::of(parts.iter().map(Part::length).sum());
+        // With several files, each one's reason would be pages of advice about headers that nobody wants read.
+        skipped.iter_mut().for_each(Skipped::shorten);
+        Ok(Self { name, progress, unread: request.unread, skipped, parts: parts.into() })
     }
 }
 
-impl Rows {
-    fn open(path: &Path, fields: &'static [Field], options: &ReadOptions) -> Result<(Self, Progress), Problem> {
-        let (mut pass, stored) = Pass::open(path, options.encoding)?;
-        if let Some(header) = Header::find(&mut pass, &Vocabulary::new(fields, &options.columns))? {
-            let stored = stored.map_or_else(|| pass.spool(), Ok)?;
-            let (table, progress) = Table::open(&stored, header, fields, options)?;
-            return Ok((Self::Table(Box::new(table)), progress));
+impl Skipped {
+    fn shorten(&mut self) {
+        self.reason.truncate(self.reason.find([';', '\n']).unwrap_or(self.reason.len()));
+    }
+}
+
+fn parts_of(members: Vec<Member>, request: &Request, skipped: &mut Vec<Skipped>) -> Result<Vec<Part>, FileError> {
+    let mut parts = Vec::new();
+    for Member { name, source } in members {
+        match source.and_then(|source| Part::of_file(&name, source, request)) {
+            Ok(part) if part.is_blank() => skipped.push(Skipped { file: name, reason: "it is empty".into() }),
+            Ok(part) => parts.push(part),
+            Err(Problem::Unrelated(reason)) => skipped.push(Skipped { file: name, reason }),
+            Err(problem) => return Err(problem.in_file(&name)),
         }
-        if let Some(stored) = stored {
-            json_lines::check_encoding(pass.text)?;
-            pass = stored.pass()?;
+    }
+    Ok(parts)
+}
+
+enum Opened {
+    Pipe(Bytes),
+    File(SharedFile),
+    Zip(SharedFile),
+}
+
+impl Opened {
+    fn at(path: &Path) -> Result<Self, Problem> {
+        if path == Path::new("-") {
+            return Self::pipe(Box::new(io::stdin()));
         }
-        Ok((Self::JsonLines(JsonLines::new(pass.text, options.encoding.is_some())), pass.progress))
+        let file = File::open(path)?;
+        if !file.metadata()?.is_file() {
+            return Self::pipe(Box::new(file));
+        }
+        let file = SharedFile::new(file)?;
+        match Packing::of(Box::new(file.clone()))? {
+            (Packing::Zip, _) => Ok(Self::Zip(file)),
+            _ => Ok(Self::File(file)),
+        }
+    }
+
+    fn pipe(bytes: Bytes) -> Result<Self, Problem> {
+        match Packing::of(bytes)? {
+            // An archive lists its files at its end.
+            (Packing::Zip, bytes) => Ok(Self::Zip(SharedFile::spool(bytes)?)),
+            (_, bytes) => Ok(Self::Pipe(bytes)),
+        }
     }
 }
 
@@ -83,13 +151,15 @@ impl Iterator for InputFile {
     type Item = Result<Row, FileError>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let row = match self.rows.as_mut()? {
-            Rows::JsonLines(lines) => lines.next(),
-            Rows::Table(table) => table.next(),
-        };
-        if !matches!(row, Ok(Some(_))) {
-            self.rows = None;
+        loop {
+            match self.parts.front_mut()?.next(&self.progress) {
+                Ok(Some(row)) => return Some(Ok(row)),
+                Ok(None) => _ = self.parts.pop_front(),
+                Err(error) => {
+                    self.parts.clear();
+                    return Some(Err(error));
+                }
+            }
         }
-        row.map_err(|error| Problem::from(error).in_file(&self.name)).transpose()
     }
 }

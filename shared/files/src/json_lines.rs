@@ -1,93 +1,220 @@
-use std::borrow::Cow;
-use std::io::{self, Read};
+//! Turns the lines of a JSON Lines file into the objects that farebox takes.
 
-use serde_json::{Deserializer, Value};
+use std::collections::BTreeMap;
+use std::io;
+use std::sync::Arc;
 
-use crate::Row;
-use crate::error::Problem;
-use crate::lines::{Flaw, Line, Lines, trim};
-use crate::rejects::REASON;
+use farebox_contract::{Invalid, check_limits, excerpt};
+
+use crate::cells::is_garbled;
+use crate::error::{NOT_UTF8, Problem};
+use crate::fields::{Kind, Subject};
+use crate::json_text::without_reason;
+use crate::keys::{Keys, Read, Sorted};
+use crate::lines::{Line, Lines, trim};
+use crate::members::Members;
+use crate::part::Request;
+use crate::payment::AmountForm;
+use crate::rejects::Form;
+use crate::row::Cells;
 use crate::source::Text;
+use crate::unread::{MAX_NAMES, Search, UnreadColumn};
+use crate::{Row, StatusMapping, Unread, contact, payment, ride_line};
 
 pub(crate) struct JsonLines {
-    lines: Lines<Text>,
+    subject: Subject,
     /// A decoder shows bytes that it cannot read only by the replacement character.
     is_decoded: bool,
+    keys: Keys,
+    statuses: Vec<StatusMapping>,
+    search: Search,
+    unread_keys: BTreeMap<String, UnreadColumn>,
+    unread: Unread,
+    found: Found,
+}
+
+/// What a survey of the whole file has shown.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Found {
+    NoLines,
+    /// So nothing need be parsed a second time.
+    ExactLines,
+    AnyLines,
+}
+
+/// What becomes of one line.
+enum Reading {
+    AsWritten,
+    Mended(String),
+    Rejected(Invalid, Cells),
+    /// A value that is read has bytes that are not UTF-8.
+    Garbled(Cells),
 }
 
 impl JsonLines {
-    pub fn new(text: Text, is_decoded: bool) -> Self {
-        Self { lines: Lines::new(text), is_decoded }
+    /// For a pipe, where a doubtful line is rejected alone, since those before it have had their effect.
+    pub fn new(request: &Request) -> Result<Self, Problem> {
+        Ok(Self {
+            subject: request.subject,
+            is_decoded: request.options.encoding.is_some(),
+            keys: Keys::new(request)?,
+            statuses: request.options.statuses.clone(),
+            search: Search::new(request),
+            unread_keys: BTreeMap::new(),
+            unread: request.unread.clone(),
+            found: Found::AnyLines,
+        })
     }
 
-    pub fn next(&mut self) -> io::Result<Option<Row>> {
+    /// Looks through the whole file, and refuses it if anything about it is in doubt.
+    pub fn survey(text: Text, request: &Request) -> Result<Self, Problem> {
+        let mut json = Self { found: Found::NoLines, ..Self::new(request)? };
+        let mut lines = Lines::new(text);
         let mut line = Line::default();
-        while self.lines.read(&mut line)? {
-            let json = match (line.flaw, trim(&line.text)) {
-                (Some(flaw), _) => Err(flaw.into()),
-                (None, "") => continue,
-                (None, json) if self.is_decoded && json.contains('\u{fffd}') => Err(Flaw::NotUtf8.into()),
-                (None, json) => Ok(without_reason(json).into_owned()),
+        while lines.read(&mut line)? {
+            let text = without_reason(trim(&line.text));
+            if text.is_empty() {
+                continue;
+            }
+            let found = match json.read(&line, &text) {
+                Reading::Garbled(_) if line.is_lossy => return Err(Problem::not_utf8(line.number)),
+                Reading::AsWritten => Found::ExactLines,
+                _ => Found::AnyLines,
+            };
+            json.found = json.found.max(found);
+        }
+        match json.search.refusal(json.unread_keys.values().filter_map(UnreadColumn::doubt)) {
+            Some(refusal) => Err(Problem::Refused(refusal)),
+            None => Ok(json),
+        }
+    }
+
+    pub fn is_blank(&self) -> bool {
+        self.found == Found::NoLines
+    }
+
+    pub fn form(&self) -> Form {
+        Form::JsonLines { is_decoded: self.is_decoded }
+    }
+
+    pub fn next(&mut self, file: &Arc<str>, lines: &mut Lines<Text>) -> io::Result<Option<Row>> {
+        let mut line = Line::default();
+        while lines.read(&mut line)? {
+            let text = without_reason(trim(&line.text));
+            if text.is_empty() && line.flaw.is_none() {
+                continue;
+            }
+            let is_exact = self.found == Found::ExactLines && line.flaw.is_none();
+            let reading = if is_exact { Reading::AsWritten } else { self.read(&line, &text) };
+            let (json, cells) = match reading {
+                Reading::AsWritten => (Ok(text.into_owned()), Cells::default()),
+                Reading::Mended(json) => (Ok(json), Cells::default()),
+                Reading::Rejected(reason, cells) => (Err(reason), cells),
+                Reading::Garbled(cells) => (Err(Invalid::whole(format!("the row {NOT_UTF8}"))), cells),
             };
             let oversize = line.oversize();
-            return Ok(Some(Row { line: line.number, text: line.text, json, oversize, cells: Vec::new() }));
+            let cells = cells.into_visible();
+            return Ok(Some(Row { file: file.clone(), line: line.number, text: line.text, json, oversize, cells }));
         }
         Ok(None)
     }
-}
 
-pub(crate) fn check_encoding(text: impl Read) -> Result<(), Problem> {
-    let (mut lines, mut line) = (Lines::new(text), Line::default());
-    while lines.read(&mut line)? {
-        if line.flaw == Some(Flaw::NotUtf8) {
-            return Err(Problem::not_utf8(line.number));
+    fn read(&mut self, line: &Line, text: &str) -> Reading {
+        if let Some(flaw) = line.flaw {
+            return Reading::Rejected(flaw.into(), Cells::default());
+        }
+        let is_lossy = line.is_lossy || (self.is_decoded && text.contains(char::REPLACEMENT_CHARACTER));
+        let untouched = if is_lossy { Reading::Garbled(Cells::default()) } else { Reading::AsWritten };
+        if self.subject == Subject::Events {
+            return untouched;
+        }
+        let members = match serde_json::from_str::<Members>(text) {
+            Ok(members) => members,
+            // Rides are held to their schema next, which says what is wrong.
+            Err(_) if self.subject == Subject::Rides || is_lossy => return untouched,
+            Err(error) => {
+                return Reading::Rejected(
+                    Invalid::whole(format!("it is not a valid JSON object: {error}")),
+                    Cells::default(),
+                );
+            }
+        };
+        let is_event = match self.subject {
+            Subject::Payments => members.has("specversion") && !members.has("paymentId"),
+            Subject::Rides => members.has("specversion"),
+            _ => false,
+        };
+        if is_event {
+            return untouched;
+        }
+        let sorted = match self.keys.sort(&members) {
+            Ok(sorted) => sorted,
+            Err(reason) => return Reading::Rejected(reason, Cells::default()),
+        };
+        if is_lossy && sorted.read.iter().any(|read| is_garbled(read.field, read.value.0)) {
+            return Reading::Garbled(cells(&sorted));
+        }
+        let mended = self.note_unread(&sorted, line.number).and_then(|()| self.mend(&sorted, text));
+        mended.unwrap_or_else(|reason| Reading::Rejected(reason, cells(&sorted)))
+    }
+
+    /// Fails if a key that is not read puts the line in doubt.
+    fn note_unread(&mut self, line: &Sorted, number: u64) -> Result<(), Invalid> {
+        let is_plan = |read: &Read| read.field.name == "pricingPlanId" && !read.value.text().is_empty();
+        let search =
+            if !line.unread.is_empty() && line.read.iter().any(is_plan) { &Search::Nothing } else { &self.search };
+        let mut doubted = Vec::new();
+        for (key, value) in &line.unread {
+            if !self.unread_keys.contains_key(*key) && self.unread_keys.len() < MAX_NAMES {
+                self.unread.add(key);
+                self.unread_keys.insert((*key).to_owned(), UnreadColumn::new((*key).to_owned(), &self.search));
+            }
+            let text = value.text();
+            let is_doubtful = match self.unread_keys.get_mut(*key) {
+                Some(known) => known.note(text.trim(), number, search),
+                None => UnreadColumn::new((*key).to_owned(), &self.search).note(text.trim(), number, search),
+            };
+            if is_doubtful {
+                doubted.push((*key, format!("{:?}", excerpt(&text))));
+            }
+        }
+        match search.refusal(doubted.iter().map(|(key, example)| (*key, example.as_str()))) {
+            Some(refusal) => Err(Invalid::whole(refusal.replace('\n', ". "))),
+            None => Ok(()),
         }
     }
-    Ok(())
-}
 
-/// How a line that may be the first of some JSON begins.
-pub(crate) enum Opening {
-    Object,
-    /// JSON that is not JSON Lines, with what to tell the operator. Each of its lines would be a bad row.
-    Other(Problem),
-}
-
-impl Opening {
-    pub fn of(line: &str) -> Option<Self> {
-        let opens = |bracket, followers: [char; 2]| {
-            let rest = line.strip_prefix(bracket).map(str::trim_start);
-            rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(followers))
-        };
-        let (shape, filter) = match opens('{', ['"', '}']) {
-            true if line == "{" || line.ends_with('[') => ("JSON spread over several lines", "."),
-            false if opens('[', ['{', ']']) => ("a JSON array", "'.[]'"),
-            is_object => return is_object.then_some(Self::Object),
-        };
-        Some(Self::Other(Problem::Refused(format!(
-            "this is {shape}, but JSON Lines, with one object on each line, is needed; `jq -c {filter}` converts it"
-        ))))
+    fn mend(&self, line: &Sorted, text: &str) -> Result<Reading, Invalid> {
+        if self.subject == Subject::Rides && ride_line::is_exact(line) {
+            return Ok(Reading::AsWritten);
+        }
+        check_limits(text)?;
+        if self.subject == Subject::Rides {
+            return ride_line::mend(line).map(Reading::Mended);
+        }
+        if let Some(odd) = line
+            .read
+            .iter()
+            .find(|read| read.value.0.starts_with(['{', '[', 't', 'f']) && read.field.kind != Kind::Status)
+        {
+            return Err(Invalid::field(odd.field.name, format!("must be text, not {}", excerpt(odd.value.0))));
+        }
+        if self.subject == Subject::Contacts {
+            return contact::json(&cells(line)).map(Reading::Mended);
+        }
+        let is_number = line.read.iter().any(|read| read.field.kind == Kind::Amount && read.value.is_number());
+        let form = if is_number { AmountForm::JsonNumber } else { AmountForm::WholeUnits };
+        payment::json(&cells(line), form, &self.statuses).map(Reading::Mended)
     }
 }
 
-/// The reason goes in front, and the rest stays as it was written, even where it is not valid JSON.
-pub(crate) fn with_reason(line: &str, reason: &str) -> String {
-    let (line, reason) = (without_reason(trim(line)), Value::from(reason));
-    match line.strip_prefix('{') {
-        Some("}") => format!(r#"{{"{REASON}":{reason}}}"#),
-        Some(members) => format!(r#"{{"{REASON}":{reason},{members}"#),
-        None => format!(r#"{{"{REASON}":{reason},"text":{}}}"#, Value::from(line)),
-    }
-}
-
-fn without_reason(line: &str) -> Cow<'_, str> {
-    let members = || {
-        let key = line.strip_prefix('{')?.trim_start().strip_prefix('"')?;
-        let value = key.strip_prefix(REASON)?.strip_prefix("\":")?;
-        let mut reason = Deserializer::from_str(value).into_iter::<String>();
-        reason.next()?.ok()?;
-        let rest = value.get(reason.byte_offset()..)?;
-        Some(rest.strip_prefix(',').unwrap_or(rest))
+/// Null is as good as no key, except that a payment with a null status is not known to be approved.
+fn cells(line: &Sorted) -> Cells {
+    let given = line.read.iter().filter(|read| !read.value.is_null() || read.field.kind == Kind::Status);
+    let cell = |Read { field, value, .. }: &Read| {
+        let text = value.text();
+        let text = if field.kind == Kind::Id { &text } else { trim(&text) };
+        (field.name, field.read(text).into_owned())
     };
-    members().map_or(line.into(), |members| format!("{{{members}").into())
+    Cells(given.map(cell).collect())
 }

@@ -6,7 +6,6 @@ use farebox_contract::{Invalid, MAX_EVENT_BYTES};
 use sha2::{Digest, Sha256};
 
 use crate::Oversize;
-use crate::error::NOT_UTF8;
 
 const BUFFER_BYTES: usize = 64 * 1024;
 
@@ -15,6 +14,8 @@ pub(crate) struct Line {
     pub number: u64,
     pub text: String,
     pub flaw: Option<Flaw>,
+    /// Bytes that are not UTF-8 have become U+FFFD. That matters only in a cell that is read.
+    pub is_lossy: bool,
 }
 
 impl Line {
@@ -29,7 +30,6 @@ impl Line {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Flaw {
     TooLong(Oversize),
-    NotUtf8,
     OpenQuote,
 }
 
@@ -37,7 +37,6 @@ impl From<Flaw> for Invalid {
     fn from(flaw: Flaw) -> Self {
         Self::whole(match flaw {
             Flaw::TooLong(_) => format!("the row is larger than the limit of {} KB", MAX_EVENT_BYTES / 1024),
-            Flaw::NotUtf8 => format!("the row {NOT_UTF8}"),
             Flaw::OpenQuote => "a quote opens a cell and does not close it".to_owned(),
         })
     }
@@ -71,8 +70,9 @@ impl<R: Read> Lines<R> {
         self.count += 1;
         line.number = self.count;
         line.flaw = None;
+        line.is_lossy = false;
         line.text = String::from_utf8(bytes).unwrap_or_else(|error| {
-            line.flaw = Some(Flaw::NotUtf8);
+            line.is_lossy = true;
             String::from_utf8_lossy(error.as_bytes()).into_owned()
         });
         if let Some(Overflow { bytes, hash }) = overflow {

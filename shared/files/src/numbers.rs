@@ -6,6 +6,7 @@ const NOT_A_NUMBER: &str = "is not a number";
 const SPACES: [char; 5] = [' ', '\u{a0}', '\u{202f}', '\'', '’'];
 
 /// What the mark in `1,234` or `1.234` is.
+#[derive(Clone, Copy)]
 pub(crate) enum LoneMark {
     Decimal,
     Thousands,

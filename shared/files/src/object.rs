@@ -6,7 +6,7 @@ use serde_json::Value;
 /// Enough for most rides, so that the text is seldom moved as it grows.
 const USUAL_BYTES: usize = 256;
 
-/// Writes a flat JSON object with at least one member. Keys need no escapes.
+/// Writes a flat JSON object. Keys need no escapes.
 pub(crate) struct Object(String);
 
 impl Object {
@@ -15,7 +15,7 @@ impl Object {
     }
 
     pub fn finish(self) -> String {
-        self.0 + "}"
+        if self.0.is_empty() { "{}".into() } else { self.0 + "}" }
     }
 
     fn key(&mut self, key: &str) -> &mut String {
@@ -29,6 +29,11 @@ impl Object {
             true => self.key(key).push_str(&Value::from(text).to_string()),
             false => self.key(key).extend(["\"", text, "\""]),
         }
+    }
+
+    /// `json` is a valid value.
+    pub fn raw(&mut self, key: &str, json: &str) {
+        self.key(key).push_str(json);
     }
 
     pub fn number(&mut self, key: &str, number: Decimal) {

@@ -3,6 +3,9 @@ use std::str::FromStr;
 
 use jiff::tz::TimeZone;
 
+use crate::KnownPlan;
+use crate::fields::plain;
+
 /// What the operator says about a file where the file itself leaves doubt.
 #[derive(Clone, Debug, Default)]
 pub struct ReadOptions {
@@ -12,6 +15,11 @@ pub struct ReadOptions {
     pub date_order: Option<DateOrder>,
     /// A byte order mark overrules it.
     pub encoding: Option<Encoding>,
+    /// The tariffs' plans, by which a column of plans is known under any header.
+    pub plans: Vec<KnownPlan>,
+    /// Columns of a payments file that say nothing about whether money arrived.
+    pub ignored_columns: Vec<String>,
+    pub statuses: Vec<StatusMapping>,
 }
 
 /// The value of a flag cannot be understood.
@@ -27,6 +35,12 @@ pub struct ColumnMapping {
     pub(crate) headers: String,
 }
 
+impl ColumnMapping {
+    pub(crate) fn is_for(&self, field: &str) -> bool {
+        plain(&self.field) == plain(field)
+    }
+}
+
 impl FromStr for ColumnMapping {
     type Err = BadOption;
 
@@ -35,6 +49,25 @@ impl FromStr for ColumnMapping {
             Some((field, headers)) if !field.is_empty() => Ok(Self { field: field.into(), headers: headers.into() }),
             _ => Err(BadOption("write FIELD=HEADER, such as customerId=UserId or startedAt=Date+Time")),
         }
+    }
+}
+
+/// `WORD=STATUS`: what a bank's word says of a payment.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct StatusMapping {
+    pub(crate) word: String,
+    pub(crate) status: &'static str,
+}
+
+impl FromStr for StatusMapping {
+    type Err = BadOption;
+
+    fn from_str(text: &str) -> Result<Self, BadOption> {
+        const ADVICE: BadOption = BadOption("write WORD=approved, WORD=declined or WORD=reversed");
+        let (word, status) = text.rsplit_once('=').ok_or(ADVICE)?;
+        let mut statuses = ["approved", "declined", "reversed"].into_iter();
+        let status = statuses.find(|known| known.eq_ignore_ascii_case(status.trim())).ok_or(ADVICE)?;
+        Ok(Self { word: word.trim().to_lowercase(), status })
     }
 }
 

@@ -140,6 +140,7 @@ impl<R: Read> Records<R> {
         let (mut taken, mut line) = (Vec::new(), Line::default());
         while taken.len() < MAX_LINES_IN_ROW && self.lines.read(&mut line)? {
             record.line.text.extend(["\n", &line.text]);
+            record.line.is_lossy |= line.is_lossy;
             let (is_sound, may_close) = (line.flaw.is_none(), line.text.contains('"'));
             taken.push(std::mem::take(&mut line));
             if !is_sound || record.line.text.len() > MAX_EVENT_BYTES {

@@ -1,12 +1,10 @@
 use std::fs::File;
 use std::io::{self, BufWriter, Read, Write};
-use std::path::{Path, PathBuf};
-
-use tempfile::{NamedTempFile, TempPath};
+use std::path::Path;
 
 use crate::records::Record;
 use crate::spreadsheet::{guard_value, unguard};
-use crate::{DateOrder, json_lines};
+use crate::{DateOrder, PrivateFile, json_text};
 
 /// The column or key that holds a row's reason. It comes first, so that a row with too few or too many cells keeps
 /// its shape.
@@ -29,39 +27,42 @@ pub(crate) fn noted_date_order(header: &str) -> Option<DateOrder> {
     header.strip_prefix(REASON)?.trim_matches([' ', '(', ')']).parse().ok()
 }
 
-/// Rejected rows with their reasons, in the form of their input.
+/// Rejected rows with their reasons, in the form of their input. The file takes its name at the end, so it may replace
+/// the rejects file that is being read.
 pub struct Rejects {
     output: Output,
-    /// The file takes its name at the end, so it may replace the rejects file that is being read.
-    pending: Option<(TempPath, PathBuf)>,
 }
 
 enum Output {
-    JsonLines(BufWriter<File>),
-    Csv { writer: Box<csv::Writer<File>>, delimiter: u8, old_reason: Option<usize> },
+    JsonLines(BufWriter<PrivateFile>),
+    Csv { writer: Box<csv::Writer<PrivateFile>>, delimiter: u8, old_reason: Option<usize> },
 }
 
 impl Rejects {
     /// Refuses to replace a file that holds anything but rejects.
     pub fn create(path: &Path, layout: &Layout) -> io::Result<Self> {
-        let (mut file, pending) = open(path)?;
+        if path.is_file() && !holds_rejects(path)? {
+            let advice = "it exists and is not a file of rejected rows; choose another name";
+            return Err(io::Error::new(io::ErrorKind::AlreadyExists, advice));
+        }
+        let mut file = PrivateFile::create(path)?;
         if layout.0 != (Form::JsonLines { is_decoded: false }) {
             file.write_all(BYTE_ORDER_MARK.as_bytes())?;
         }
         let Form::Csv { delimiter, headers, date_order } = &layout.0 else {
-            return Ok(Self { output: Output::JsonLines(BufWriter::new(file)), pending });
+            return Ok(Self { output: Output::JsonLines(BufWriter::new(file)) });
         };
         let mut writer = Box::new(csv::WriterBuilder::new().delimiter(*delimiter).flexible(true).from_writer(file));
         let old_reason = headers.iter().position(|header| header.starts_with(REASON));
         let reason = date_order.map_or(REASON.to_owned(), |order| format!("{REASON} ({order})"));
         write_row(&mut writer, &reason, headers.iter(), old_reason)?;
-        Ok(Self { output: Output::Csv { writer, delimiter: *delimiter, old_reason }, pending })
+        Ok(Self { output: Output::Csv { writer, delimiter: *delimiter, old_reason } })
     }
 
     /// `row_text` is the `text` of a `Row`.
     pub fn write(&mut self, row_text: &str, reason: &str) -> io::Result<()> {
         match &mut self.output {
-            Output::JsonLines(file) => writeln!(file, "{}", json_lines::with_reason(row_text, reason)),
+            Output::JsonLines(file) => writeln!(file, "{}", json_text::with_reason(row_text, reason)),
             Output::Csv { writer, delimiter, old_reason } => {
                 // A reason of several lines could be taken for rows behind a stray quote.
                 let reason = reason.replace(['\n', '\r'], " ");
@@ -70,17 +71,17 @@ impl Rejects {
         }
     }
 
-    pub fn finish(mut self) -> io::Result<()> {
-        match &mut self.output {
-            Output::JsonLines(file) => file.flush()?,
-            Output::Csv { writer, .. } => writer.flush()?,
-        }
-        self.pending.map_or(Ok(()), |(temporary, path)| Ok(temporary.persist(path)?))
+    pub fn finish(self) -> io::Result<()> {
+        let file = match self.output {
+            Output::JsonLines(file) => file.into_inner().map_err(|error| error.into_error())?,
+            Output::Csv { writer, .. } => writer.into_inner().map_err(|error| error.into_error())?,
+        };
+        file.finish()
     }
 }
 
 fn write_row(
-    writer: &mut csv::Writer<File>,
+    writer: &mut csv::Writer<PrivateFile>,
     reason: &str,
     cells: impl Iterator<Item = impl AsRef<str>>,
     old_reason: Option<usize>,
@@ -90,20 +91,6 @@ fn write_row(
         writer.write_field(guard_value(unguard(cell.as_ref())).as_ref())?;
     }
     Ok(writer.write_record(None::<&[u8]>)?)
-}
-
-fn open(path: &Path) -> io::Result<(File, Option<(TempPath, PathBuf)>)> {
-    let path = match path.metadata() {
-        Ok(existing) if !existing.is_file() => return Ok((File::create(path)?, None)),
-        Ok(_) if !holds_rejects(path)? => {
-            let advice = "it exists and is not a file of rejected rows; choose another name";
-            return Err(io::Error::new(io::ErrorKind::AlreadyExists, advice));
-        }
-        Ok(_) => path.canonicalize()?,
-        Err(_) => std::path::absolute(path)?,
-    };
-    let (file, temporary) = NamedTempFile::new_in(path.parent().unwrap_or(&path))?.into_parts();
-    Ok((file, Some((temporary, path))))
 }
 
 fn holds_rejects(path: &Path) -> io::Result<bool> {

@@ -2,52 +2,34 @@
 
 use farebox_contract::Invalid;
 
-use crate::columns::Column;
+use crate::columns::{self, Column};
 use crate::error::Problem;
-use crate::fields::Kind;
-use crate::header::{Header, Vocabulary};
-use crate::lines::Flaw;
+use crate::header::Header;
+use crate::part::Request;
 use crate::records::{Record, Records};
 use crate::source::Text;
-use crate::survey::Survey;
+use crate::times::Times;
 
 pub(crate) struct Shape {
     pub header: Header,
     pub columns: Vec<Column>,
+    /// Only rides have them.
+    pub times: Option<Times>,
 }
 
 impl Shape {
-    pub fn records(&self, text: Text) -> Records<Text> {
-        Records::new(text, self.header.delimiter, Some(self.header.names.len()))
-    }
-
-    pub fn column(&self, kind: Kind) -> Option<&Column> {
-        self.columns.iter().find(|column| column.field.kind == kind)
-    }
-
-    pub fn times(&self) -> Option<[&Column; 2]> {
-        Some([self.column(Kind::Start)?, self.column(Kind::End)?])
-    }
-
-    pub fn survey(&self, text: Text, vocabulary: &Vocabulary) -> Result<Survey, Problem> {
-        let (mut records, mut record, mut survey) = (self.records(text), Record::default(), Survey::default());
-        let times = self.times();
-        while records.read(&mut record)? {
-            if record.line.flaw == Some(Flaw::NotUtf8) {
-                return Err(Problem::not_utf8(record.line.number));
-            }
-            if !self.is_data(&record) {
-                continue;
-            }
-            let is_ride = times.is_some_and(|times| self.check(&record).is_ok() && survey.note(times, &record));
-            if !is_ride && record.line.number > self.header.line && vocabulary.is_header(&record) {
-                return Err(Problem::Refused(format!(
-                    "line {} begins a table with other columns; save each table as a file of its own",
-                    record.line.number
-                )));
+    pub fn new(header: Header, request: &Request) -> Result<Self, Problem> {
+        match columns::resolve(request.subject.fields(), &header.names, &request.options.columns) {
+            Ok(columns) => Ok(Self { times: Times::among(&columns), header, columns }),
+            Err(problem) => {
+                let problem = if header.is_lossy { Problem::not_utf8(header.line).to_string() } else { problem };
+                Err(if header.may_be_wanted { Problem::Refused(problem) } else { Problem::Unrelated(problem) })
             }
         }
-        Ok(survey)
+    }
+
+    pub fn records(&self, text: Text) -> Records<Text> {
+        Records::new(text, self.header.delimiter, Some(self.header.names.len()))
     }
 
     /// The header comes again where files were joined. Above it, only a row with every required cell is data: a

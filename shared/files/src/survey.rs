@@ -4,15 +4,20 @@ use farebox_contract::excerpt;
 
 use crate::columns::Column;
 use crate::dates::{Written, WrittenDate};
-use crate::error::Problem;
+use crate::durations::lacks_unit;
 use crate::records::Record;
-use crate::times::{Clock, written};
+use crate::times::{Clock, End, Times, written};
+use crate::zones::Zone;
 use crate::{DateOrder, ReadOptions};
 
 /// Each `Option<String>` is the first example of its kind, with its line.
 #[derive(Default)]
 pub(crate) struct Survey {
-    without_offset: Option<String>,
+    pub without_offset: Option<String>,
+    /// A duration.
+    pub without_unit: Option<String>,
+    /// A time under a header such as `Start (CET)`.
+    abbreviated: Option<(String, Zone)>,
     needs_order: Option<String>,
     day_first: Option<String>,
     month_first: Option<String>,
@@ -22,12 +27,25 @@ pub(crate) struct Survey {
 
 impl Survey {
     /// Gives `false` for a row whose times cannot be read. Such a row proves nothing.
-    pub fn note(&mut self, columns: [&Column; 2], record: &Record) -> bool {
-        let [Some(start), Some(end)] = columns.map(|column| written(column, record)) else { return false };
-        for (time, column) in [start, end].into_iter().zip(columns) {
-            let example = || format!("{:?} on line {}", excerpt(&column.text(record)), record.line.number);
-            if time.offset.is_none() {
-                self.without_offset.get_or_insert_with(example);
+    pub fn note(&mut self, times: &Times, record: &Record) -> bool {
+        let moments = match &times.end {
+            End::At(end) => [&times.start, end],
+            End::After(_) => [&times.start; 2],
+        };
+        let [Some(start), Some(end)] = moments.map(|moment| written(&moment.column, record)) else { return false };
+        if let End::After(column) = &times.end
+            && self.without_unit.is_none()
+            && lacks_unit(column.field, &column.text(record))
+        {
+            self.without_unit = Some(example(column, record));
+        }
+        for (time, moment) in [start, end].into_iter().zip(moments) {
+            let example = || example(&moment.column, record);
+            if time.offset.is_none() && self.without_offset.is_none() && matches!(moment.zone(record), Ok(None)) {
+                self.without_offset = Some(example());
+            }
+            if let (None, Some(zone @ Zone::Abbreviation(_))) = (time.offset, &moment.column.zone) {
+                self.abbreviated.get_or_insert_with(|| (example(), zone.clone()));
             }
             let WrittenDate::Numbers([first, _, last]) = time.date else { continue };
             let (day_first, month_first) = (time.date.read(DateOrder::Dmy), time.date.read(DateOrder::Mdy));
@@ -51,17 +69,24 @@ impl Survey {
     }
 
     /// `noted` is the order of the file that this one's rows were rejected from.
-    pub fn settle(self, options: &ReadOptions, noted: Option<DateOrder>) -> Result<Clock, Problem> {
-        let order = options.date_order.map_or_else(|| self.order(noted), |order| Ok(Some(order)));
-        let no_zone = self.without_offset.filter(|_| options.timezone.is_none()).map(|example| {
-            format!("{example} has no UTC offset; name the time zone, such as --timezone Europe/Berlin")
-        });
-        match (order, no_zone) {
-            (Ok(order), None) => Ok(Clock { zone: options.timezone.clone(), order }),
-            (order, no_zone) => {
-                Err(Problem::Refused(order.err().into_iter().chain(no_zone).collect::<Vec<_>>().join("\n")))
+    /// The clock is of use only if nothing is added to `doubts`.
+    pub fn settle(self, options: &ReadOptions, noted: Option<DateOrder>, doubts: &mut Vec<String>) -> Clock {
+        let mut clock = Clock { zone: options.timezone.clone(), order: options.date_order };
+        if clock.order.is_none() {
+            match self.order(noted) {
+                Ok(order) => clock.order = order,
+                Err(doubt) => doubts.push(doubt),
             }
         }
+        if let (Some(example), None) = (self.without_offset, &clock.zone) {
+            doubts.push(format!("{example} has no UTC offset; name the time zone, such as --timezone Europe/Berlin"));
+        }
+        if let Some((example, zone)) = self.abbreviated
+            && let Err(problem) = zone.resolve(clock.zone.as_ref())
+        {
+            doubts.push(format!("{example} {problem}"));
+        }
+        clock
     }
 
     fn order(&self, noted: Option<DateOrder>) -> Result<Option<DateOrder>, String> {
@@ -85,6 +110,10 @@ impl Survey {
             (None, None, None) => Ok(None),
         }
     }
+}
+
+fn example(column: &Column, record: &Record) -> String {
+    format!("{:?} on line {}", excerpt(&column.text(record)), record.line.number)
 }
 
 /// One mistyped date must not decide for the file, so the ride's other date has to bear it out.

@@ -7,22 +7,14 @@ use jiff::Timestamp;
 use serde::Deserialize;
 
 #[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct Row {
     payment_id: String,
     invoice_number: String,
     amount: Amount,
-    currency: String,
-    /// Missing it would count a declined payment as money received.
-    #[serde(
-        alias = "Status",
-        alias = "state",
-        alias = "State",
-        alias = "result",
-        alias = "outcome",
-        alias = "paymentStatus"
-    )]
-    status: Option<String>,
+    currency: Currency,
+    /// A file that has no statuses lists money received.
+    status: Option<PaymentStatus>,
 }
 
 #[derive(Deserialize)]
@@ -32,20 +24,14 @@ enum Amount {
     MinorUnits(i64),
 }
 
-/// Turns a row of a payments file into PaymentProcessed. A line that is that event already stays as it is.
+/// Turns a payment, as the file reader gives it, into PaymentProcessed. A line that is that event already stays as it is.
 pub fn payment_event(json: String) -> Result<String, Invalid> {
     check_limits(&json)?;
     if matches!(Submission::read(&json), Ok(Submission::Event { kind }) if kind == PaymentProcessed::TYPE) {
         return Ok(json);
     }
     let Row { payment_id, invoice_number, amount, currency, status } = parse_json(&json)?;
-    let currency = currency.to_uppercase().parse::<Currency>().map_err(|error| error.within("currency"))?;
-    let status = match status.unwrap_or_default().to_lowercase().as_str() {
-        "" | "approved" => PaymentStatus::Approved,
-        "declined" => PaymentStatus::Declined,
-        "reversed" => PaymentStatus::Reversed,
-        _ => return Err(Invalid::field("status", "must be approved, declined or reversed")),
-    };
+    let status = status.unwrap_or(PaymentStatus::Approved);
     let amount = match amount {
         Amount::Units(text) => Money::parse(&text, currency)?.amount,
         Amount::MinorUnits(amount) => amount,

@@ -1,5 +1,6 @@
 //! A dry run is the real code on a store whose writes go nowhere.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use async_trait::async_trait;
@@ -10,7 +11,7 @@ use farebox_platform::{Error, Fault, Platform};
 use crate::{Farebox, Outbox};
 
 impl Farebox {
-    /// A farebox that sees what this one has charged, and writes only to the empty store `scratch`.
+    /// A farebox that sees what this one has stored, and writes only to the empty store `scratch`.
     pub fn rehearsal(&self, scratch: Arc<dyn Store>) -> Self {
         let overlay = Arc::new(Overlay { real: self.platform.store.clone(), scratch });
         Self::new(Platform::new(overlay, self.platform.clock.clone(), self.platform.settings.policy()), Outbox::Closed)
@@ -40,12 +41,27 @@ impl Store for Overlay {
         Ok(written.into_iter().zip(real).map(|(written, real)| written.or(real)).collect())
     }
 
-    async fn range(&self, _: &Range, _: Option<&Key>, _: usize) -> Result<Page, Fault> {
-        Err(Fault::new("a dry run reads records by key only"))
+    async fn range(&self, range: &Range, after: Option<&Key>, limit: usize) -> Result<Page, Fault> {
+        let real = self.real.range(range, after, limit).await?;
+        let written = self.scratch.range(range, after, limit).await?;
+        // Past the end of either page, the other's records may have gaps between them.
+        let mut next = [real.next, written.next].into_iter().flatten().min();
+        let mut merged = BTreeMap::new();
+        for record in real.records.into_iter().chain(written.records) {
+            if next.as_ref().is_none_or(|last| record.key <= *last) {
+                merged.insert(record.key.clone(), record);
+            }
+        }
+        let mut records: Vec<_> = merged.into_values().collect();
+        if records.len() > limit {
+            records.truncate(limit);
+            next = records.last().map(|record| record.key.clone());
+        }
+        Ok(Page { records, next })
     }
 
     async fn scan(&self, _: &'static str, _: &str, _: Option<&Key>, _: usize) -> Result<Page, Fault> {
-        Err(Fault::new("a dry run reads records by key only"))
+        Err(Fault::new("a dry run cannot scan a table"))
     }
 
     async fn commit(&self, actions: &[Action]) -> Result<(), CommitError> {

@@ -19,8 +19,8 @@ fn a_contact_has_a_key_for_each_column_of_the_file() {
 
 #[test]
 fn a_payment_is_an_object_of_strings() {
-    let file = "paymentId,invoiceNumber,amount,currency,status\np-1,2026-7,\"12,50\",eur,\n";
-    let payment = json!({ "paymentId": "p-1", "invoiceNumber": "2026-7", "amount": "12.50", "currency": "EUR" });
+    let file = "paymentId,invoiceNumber,amount,currency,status\np-1,2026-7,\"12,50\",eur,Paid\n";
+    let payment = json!({ "paymentId": "p-1", "invoiceNumber": "2026-7", "amount": "12.50", "currency": "EUR", "status": "approved" });
     assert_eq!(json(&rows(InputFile::payments, file, "")[0]), payment);
 }
 

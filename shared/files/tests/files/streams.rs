@@ -3,7 +3,7 @@ use farebox_files::InputFile;
 use crate::support::{HEADER, TIMES, assert_refused, field, gzip, open, rides};
 
 #[test]
-fn json_lines_are_passed_on_unparsed_with_their_numbers() {
+fn json_lines_that_need_no_mending_are_passed_on_with_their_numbers() {
     for first in ["not json", "[]", "{", "{\"cut\":"] {
         let rows = rides(format!("{first}\r\n  \r\n{{\"a\": 1}}\r\n{}\n{{}}", "x".repeat(300_000)), "");
         let found: Vec<_> = rows.iter().map(|row| (row.line, row.json.as_deref().ok())).collect();
@@ -18,14 +18,14 @@ fn other_formats_get_one_message() {
     assert_refused("[{\"a\":1}]", "", &["JSON array"]);
     assert_refused("[\n{\"a\":1},\n{\"a\":2}\n]", "", &["JSON array"]);
     assert_refused("{\n  \"a\": 1\n}", "", &["several lines"]);
-    assert_refused(b"PK\x03\x04\x14\0\xff", "", &["workbook"]);
+    assert_refused(b"PK\x03\x04\x14\0\xff", "", &["cannot be read", "Zip archive"]);
 }
 
 #[test]
 fn other_encodings_need_their_flag() {
     let file = [format!("{HEADER}\nr1,c,{TIMES}\nr2,Zo").as_bytes(), b"\xeb,", TIMES.as_bytes()].concat();
     assert_refused(&file, "", &["line 3", "--encoding"]);
-    assert_refused(b"{}\n{\"a\":\"\xeb\"}", "", &["line 2", "--encoding"]);
+    assert_refused(b"{}\n{\"customerId\":\"\xeb\"}", "", &["line 2", "--encoding"]);
     assert_eq!(field(&rides(&file, "encoding windows-1252"), "customerId"), ["c", "Zoë"]);
     assert!(field(&rides(&file, "encoding utf-8"), "customerId")[1].contains("lost in decoding"));
     let unmarked: Vec<_> = HEADER.encode_utf16().flat_map(u16::to_le_bytes).collect();
@@ -61,7 +61,7 @@ mod pipes {
     fn json_lines_arrive_before_the_pipe_closes() {
         let (mut file, writer) = piped(b"{\"a\":1}\n", true);
         assert_eq!(file.next().unwrap().unwrap().text, "{\"a\":1}");
-        writer.unwrap().write_all(b"{\"a\":\"\xeb\"}\n{}").unwrap();
+        writer.unwrap().write_all(b"{\"customerId\":\"\xeb\"}\n{}").unwrap();
         assert_eq!(file.map(|row| row.unwrap().json.is_ok()).collect::<Vec<_>>(), [false, true]);
     }
 
@@ -69,6 +69,7 @@ mod pipes {
     fn csv_is_read_as_from_a_file() {
         let text = format!("{HEADER}\n{}", format!("r,c,{TIMES}\n").repeat(2_000));
         let (file, _) = piped(&gzip(text.as_bytes()), false);
-        assert_eq!(file.map(Result::unwrap).collect::<Vec<_>>(), rides(text, ""));
+        let content = |row: farebox_files::Row| (row.line, row.text, row.json);
+        assert!(file.map(Result::unwrap).map(content).eq(rides(text, "").into_iter().map(content)));
     }
 }

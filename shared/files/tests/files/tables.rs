@@ -10,10 +10,8 @@ fn a_row_becomes_a_plain_ride() {
     let text = "007;c-1;2 Nov 2026 9:00 AM +01:00;2026-11-02T08:20:00Z;;b 1";
     let rows = rides(format!("Trips\r\n\r\nTrip Id;user_id;starttime;stoptime;Plan ID;Bike\r\n{text}\r\n"), "");
     let ride = r#"{"rentalId":"007","customerId":"c-1","startedAt":"2026-11-02T08:00:00Z","endedAt":"2026-11-02T08:20:00Z","bikeId":"b 1"}"#;
-    assert_eq!(
-        rows,
-        [farebox_files::Row { line: 4, text: text.into(), json: Ok(ride.into()), oversize: None, cells: vec![] }]
-    );
+    let [row] = &rows[..] else { panic!("{rows:?}") };
+    assert_eq!((row.line, row.text.as_str(), row.json.as_deref()), (4, text, Ok(ride)));
     farebox_contract::Submission::read(ride).unwrap();
 }
 

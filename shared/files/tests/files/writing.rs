@@ -8,7 +8,7 @@ use crate::support::{HEADER, TIMES, field, open, rides};
 pub fn reject(bytes: impl AsRef<[u8]>, flags: &str, accepted: usize, reason: &str) -> String {
     let (folder, file) = (tempfile::tempdir().unwrap(), open(InputFile::rides, bytes, flags).unwrap());
     let path = folder.path().join("rejects");
-    let mut rejects = Rejects::create(&path, &file.layout()).unwrap();
+    let mut rejects = Rejects::create(&path, &file.layouts().next().unwrap()).unwrap();
     file.skip(accepted).for_each(|row| rejects.write(&row.unwrap().text, reason).unwrap());
     rejects.finish().unwrap();
     fs::read_to_string(path).unwrap()
@@ -49,7 +49,7 @@ fn json_lines_keep_their_text_behind_one_reason() {
 #[test]
 fn rejects_replace_only_rejects_and_only_at_the_end() {
     let (file, trips) = (tempfile::NamedTempFile::new().unwrap(), format!("{HEADER}\nr,c,{TIMES}"));
-    let layout = open(InputFile::rides, &trips, "").unwrap().layout();
+    let layout = open(InputFile::rides, &trips, "").unwrap().layouts().next().unwrap();
     fs::write(&file, &trips).unwrap();
     assert!(Rejects::create(file.path(), &layout).is_err());
 
