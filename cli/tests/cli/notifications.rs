@@ -172,3 +172,45 @@ fn a_wording_is_checked_stored_and_previewed() {
     office.farebox("notifications resend").exits(2);
     office.farebox("notifications resend 1a --status sent").exits(2);
 }
+
+#[test]
+fn a_domain_with_an_umlaut_goes_through_a_server_that_takes_only_ascii() {
+    let office = Office::new();
+    office.folder.write("contacts.csv", "customerId,email\nc-1,ada@bücher.example\n");
+    office.farebox("customers import contacts.csv").exits(0);
+    office.farebox("run rides.csv").exits(0);
+    assert!(office.server.taken().concat().contains("To: ada@xn--bcher-kva.example"));
+}
+
+#[test]
+fn a_mailed_invoice_keeps_the_details_that_it_showed() {
+    let office = Office::new();
+    let seller = |name| {
+        format!("{SETTINGS}[seller]\nname = '{name}'\nstreet = 'A 1'\npostcode = '1'\ncity = 'B'\ncountry = 'DE'")
+    };
+    office.folder.write("old.csv", crate::harness::rides(&[("old", "c-1", 10)]));
+    office.farebox("run old.csv").exits(0);
+    office.farebox("close 2026-11").exits(0);
+    office.configure(&seller("First Bikes")).exits(0);
+    office.farebox("notifications resend --status failed").exits(0);
+    assert!(office.server.taken().concat().contains("INV-000001.pdf"));
+    office.configure(&seller("Second Bikes")).exits(0);
+    office.folder.write("contacts.csv", "customerId,country\nc-1,DE\n");
+    office.farebox("customers import contacts.csv").exits(0);
+    office.configure(&format!("{}\ncompany_id = 'HRB 1'", seller("Second Bikes"))).exits(0);
+    office.farebox("invoice ubl INV-000001 --output invoice.xml").exits(0);
+    assert!(office.folder.read("invoice.xml").contains("First Bikes"));
+}
+
+#[test]
+fn a_ride_that_is_charged_during_a_hold_is_in_the_ledger_and_is_sent_only_when_asked() {
+    let office = Office::new();
+    office.farebox("export backup.gz").exits(0);
+    for command in ["import backup.gz", "run rides.csv", "resume --last-number none", "audit --repair", "catch-up"] {
+        office.farebox(&format!("--data new {command}")).exits(0);
+    }
+    office.farebox("--data new --json notifications").reports(json!({"about": "r-1", "status": "skipped"}));
+    assert_eq!(office.server.taken().len(), 0);
+    office.farebox("--data new notifications resend --status skipped").exits(0);
+    assert_eq!(office.server.taken().len(), 1);
+}

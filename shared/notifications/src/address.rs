@@ -1,5 +1,5 @@
 use email_address::{EmailAddress, Options};
-use farebox_contract::Invalid;
+use farebox_contract::{Invalid, excerpt};
 use farebox_platform::contacts::Contact;
 use farebox_platform::settings::{EmailSender, Settings};
 
@@ -19,8 +19,18 @@ pub(crate) fn to(contact: Option<&Contact>, channel: Channel) -> Result<String, 
         Channel::Sms => {
             let written = contact.and_then(|contact| contact.phone.as_deref());
             phone(written.ok_or("the customer has no phone number")?)
-                .ok_or("the customer's phone number is not a + and a country code followed by digits")
+                .ok_or("the customer's phone number is not + or 00, a country code and further digits")
         }
+    }
+}
+
+pub fn check_email(written: &str) -> Result<(), Invalid> {
+    match mailbox(written) {
+        Some(_) => Ok(()),
+        None => Err(Invalid::whole(format!(
+            "{:?} is not an e-mail address such as ada@example.com; mend it, or leave it empty",
+            excerpt(written)
+        ))),
     }
 }
 
@@ -48,7 +58,13 @@ fn mailbox(written: &str) -> Option<Mailbox> {
 
 fn phone(written: &str) -> Option<String> {
     // In "+49 (0)221 …" the zero is for callers within the country.
-    let digits = written.strip_prefix('+')?.replace("(0)", "").replace([' ', '\u{a0}', '-', '.', '/', '(', ')'], "");
+    let compact = written.replace("(0)", "").replace(is_a_separator, "");
+    let digits = compact.strip_prefix('+').or_else(|| compact.strip_prefix("00"))?;
     let is_number = digits.bytes().all(|byte| byte.is_ascii_digit()) && !digits.starts_with('0');
     (is_number && PHONE_DIGITS.contains(&digits.len())).then(|| format!("+{digits}"))
+}
+
+/// Word processors and address books put other spaces and dashes in place of the typed ones.
+fn is_a_separator(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '-' | '.' | '/' | '(' | ')' | '\u{2010}'..='\u{2015}' | '\u{2212}')
 }

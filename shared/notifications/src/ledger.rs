@@ -18,6 +18,8 @@ pub(crate) const ENTRIES: Kind<Entry> = Kind::new(SERVICE, "message");
 const LINES: Kind<String> = Kind::wide(SERVICE, "waiting");
 /// The line of entries that are being sent, or are unknown.
 const IN_DOUBT: &str = "in-doubt";
+/// Why a message is skipped during a hold.
+pub(crate) const ON_HOLD: &str = "the store was on hold after an import, and it may have been sent before the restore";
 /// Twice as long as a send may take.
 pub const CLAIM_LIFETIME: SignedDuration = SignedDuration::from_secs(60);
 
@@ -51,7 +53,7 @@ pub enum Status {
     Sent,
     /// It was refused for good, or could not be made.
     Failed,
-    /// There was nowhere to send it.
+    /// There was nowhere to send it, or the store was on hold.
     Skipped,
     /// It may or may not have been sent.
     Unknown,
@@ -70,7 +72,7 @@ impl Entry {
     /// A claim expires with no write, because whoever held it may be dead.
     pub fn status(&self, now: Timestamp) -> Status {
         match self.status {
-            Status::Sending if now.duration_since(self.at) > CLAIM_LIFETIME => Status::Unknown,
+            Status::Sending if now.duration_since(self.at).abs() > CLAIM_LIFETIME => Status::Unknown,
             status => status,
         }
     }
@@ -183,6 +185,9 @@ pub async fn resend(platform: &Platform, ids: &[String]) -> Result<(), Error> {
     let ids: BTreeSet<_> = ids.iter().collect();
     let keys: Vec<_> = ids.iter().map(|id| key(id)).collect();
     let (settings, now) = (platform.settings().await?, platform.clock.now());
+    if settings.on_hold {
+        return Err(Error::Refused("this store was imported, and sends nothing until `farebox resume`".into()));
+    }
     let mut due = Vec::new();
     for (id, stored) in ids.into_iter().zip(ENTRIES.get_all(&*platform.store, &keys).await?) {
         let stored = stored.ok_or_else(|| missing(id))?;

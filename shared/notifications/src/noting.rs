@@ -8,7 +8,7 @@ use farebox_platform::delivery::{Consumer, Outcome};
 use farebox_platform::settings::Settings;
 use farebox_platform::{Error, Platform, contacts};
 
-use crate::ledger::{self, Entry, Status};
+use crate::ledger::{self, Entry, ON_HOLD, Status};
 use crate::{Channel, Notice, SERVICE, address};
 
 /// An entry and its place in the line, for each channel.
@@ -71,6 +71,7 @@ async fn note_together(platform: &Platform, settings: &Settings, notices: &[&Not
         for channel in channels(notice, settings).filter(|&channel| seen.insert(notice.id(channel))) {
             let entry = Entry::waiting(notice.clone(), channel, now);
             entries.push(match address::to(contact.as_ref(), channel) {
+                Ok(_) if settings.on_hold => (index, entry.with(Status::Skipped, Some(ON_HOLD.into()), now)),
                 Ok(_) => (index, entry),
                 Err(reason) => (index, entry.with(Status::Skipped, Some(reason.into()), now)),
             });

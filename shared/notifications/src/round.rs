@@ -8,7 +8,7 @@ use farebox_platform::{Error, Fault, contacts};
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 
-use crate::ledger::{self, ENTRIES, Entry, Status};
+use crate::ledger::{self, ENTRIES, Entry, ON_HOLD, Status};
 use crate::wording::Letter;
 use crate::{Channel, Mail, Message, NotSent, Notifications, Outgoing, Session, Via, address};
 
@@ -126,6 +126,9 @@ impl<'a> Round<'a> {
     /// Contact data is read last thing, so that an erased customer gets nothing more.
     async fn prepare(&mut self, entry: &Entry) -> Result<Result<(Via, String, Message), Verdict>, Fault> {
         let Entry { notice, channel, .. } = entry;
+        if self.settings.on_hold {
+            return Ok(Err((Status::Skipped, ON_HOLD.into())));
+        }
         let Some(via) = channel.via(notice.kind(), self.settings) else {
             return Ok(Err((Status::Skipped, "it was switched off while it waited".into())));
         };

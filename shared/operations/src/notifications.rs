@@ -131,7 +131,8 @@ impl Farebox {
 #[async_trait]
 impl Documents for Farebox {
     async fn pdf(&self, number: &str) -> Result<Attachment, Error> {
-        let document = self.invoicing.document(number).await?;
-        Ok(Attachment { file_name: Format::Pdf.file_name(&document), bytes: farebox_documents::pdf(&document)? })
+        // As a download does, this freezes the details that the document shows.
+        let file = self.render(number, Format::Pdf).await?;
+        Ok(Attachment { file_name: file.name, bytes: file.bytes })
     }
 }

@@ -19,8 +19,8 @@ impl Mime {
         let Message::Email(Mail { from: Some(sender), subject, text, html, pdf }) = message else {
             return Err(refused("it is not an e-mail with a `from` address"));
         };
-        let from: Address = sender.address.parse().map_err(|_| refused("the `from` address is not valid"))?;
-        let to: Address = to.parse().map_err(|_| refused("the customer's e-mail address is not valid"))?;
+        let from = address(&sender.address).ok_or_else(|| refused("the `from` address is not valid"))?;
+        let to = address(to).ok_or_else(|| refused("the customer's e-mail address is not valid"))?;
         let mut body = MultiPart::alternative_plain_html(text.clone(), html.clone());
         if let Some(pdf) = pdf {
             let media_type = ContentType::parse("application/pdf").expect("it is a media type");
@@ -39,6 +39,12 @@ impl Mime {
         let message = builder.multipart(body).map_err(|_| refused("its addresses do not fit an e-mail's header"))?;
         Ok(Self { from, from_header: encoded(author), to, bytes: message.formatted() })
     }
+}
+
+/// A domain has a form in ASCII that every server takes, and SES takes no other. The part before the @ has none.
+fn address(written: &str) -> Option<Address> {
+    let (user, domain) = written.rsplit_once('@')?;
+    Address::new(user, idna::domain_to_ascii(domain).ok()?).ok()
 }
 
 fn encoded(author: Mailbox) -> String {

@@ -9,7 +9,7 @@ use minijinja::value::Serde;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{ENGINE, Letter, is_english, variables};
+use super::{ENGINE, Letter, depth, is_english, variables};
 use crate::notice::{Account, Adjustment, Credit, Fact, Invoice, Payment, Ride, Sums};
 use crate::{Mail, MessageKind, Notice};
 
@@ -56,6 +56,7 @@ fn check_wording(wording: &Wording, settings: &Settings) -> Result<(), Invalid> 
 }
 
 fn check_template(name: &str, source: &str, variables: &Value) -> Result<(), Invalid> {
+    depth::check(source).map_err(|error| error.within(name))?;
     let broken = |error: minijinja::Error| Invalid::field(name, error.to_string());
     let template = ENGINE.template_from_named_str(name, source).map_err(broken)?;
     // Rendering alone would miss a name in a branch that the sample does not take.

@@ -1,6 +1,7 @@
 //! The one place that turns a notice into words.
 
 mod check;
+mod depth;
 mod variables;
 
 use std::sync::LazyLock;

@@ -17,9 +17,11 @@ impl Farebox {
         after: Option<Place>,
         limit: usize,
     ) -> Result<(Vec<String>, Option<Key>), Error> {
-        // What happened during a hold was left untold on purpose: the store before the restore may have told it.
+        // A repair would send what a hold left untold on purpose: the store before the restore may have told it.
         let was_held_lately = match Hold::read(self.store()).await? {
-            Some(Hold::Lifted { at }) => self.platform.clock.now().duration_since(at) < farebox_notifications::NEWS_FOR,
+            Some(Hold::Lifted { at }) => {
+                self.platform.clock.now().duration_since(at).abs() < farebox_notifications::NEWS_FOR
+            }
             hold => hold.is_some(),
         };
         if was_held_lately || !self.settings().await?.notifications.enabled {
@@ -35,7 +37,12 @@ impl Farebox {
     }
 
     pub(super) async fn are_noted(&self, facts: &[Record]) -> Result<Vec<bool>, Error> {
-        let events = facts.iter().map(events_of).collect::<Result<Vec<_>, _>>()?;
+        let events_or_none = |fact| match events_of(fact) {
+            // The relay has quarantined such a fact, so no message is due.
+            Err(Error::Invalid(_)) => Ok(Vec::new()),
+            events => events,
+        };
+        let events = facts.iter().map(events_or_none).collect::<Result<Vec<_>, _>>()?;
         let json: Vec<_> = events.iter().flatten().map(|event| event.json()).collect();
         let mut noted = farebox_notifications::are_noted(&self.platform, &json).await?.into_iter();
         Ok(events
