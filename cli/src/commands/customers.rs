@@ -1,16 +1,11 @@
-use anyhow::Result;
-use farebox_contract::parse_json;
-use farebox_files::{InputFile, Row};
-use farebox_operations::CustomerView;
-use farebox_platform::contacts::Update;
-use serde_json::json;
+mod import;
 
-use super::options::{Import, Listing};
-use super::watcher::Watcher;
+use anyhow::Result;
+use farebox_operations::{CustomerView, Erasure, IfStillNeeded};
+
+use super::options::Listing;
 use super::{Context, Status};
 use crate::output::{Listed, Value, counted, printable};
-
-const CONTACTS_IN_A_BATCH: usize = 20_000;
 
 #[derive(clap::Args)]
 pub struct Customers {
@@ -26,22 +21,24 @@ pub struct Customers {
 #[derive(clap::Subcommand)]
 enum Action {
     /// Store contact data: customerId, and any of name, email, phone, language, street, postcode, city, country
-    Import(Import),
+    Import(import::ImportContacts),
     /// Remove a customer's contact data from everything but issued invoices
-    Erase { id: String },
+    Erase {
+        id: String,
+        /// Erase even though the customer has unbilled rides, drafts or debt
+        #[arg(long)]
+        force: bool,
+    },
 }
 
 impl Customers {
     pub async fn run(self, context: &Context) -> Result<Status> {
         match self.action {
-            Some(Action::Import(file)) => return import(file, context).await,
-            Some(Action::Erase { id }) => {
-                let erased = context.target.existing().await?.erase_contact(&id).await?;
-                let words = match erased {
-                    true => format!("Erased the contact data of {id}. Issued invoices keep the name and the address."),
-                    false => format!("There is no contact data of {id}."),
-                };
-                context.output.result(&json!({"customerId": id, "erased": erased}), printable(&words))?;
+            Some(Action::Import(import)) => return import.run(context).await,
+            Some(Action::Erase { id, force }) => {
+                let if_needed = if force { IfStillNeeded::Erase } else { IfStillNeeded::Refuse };
+                let erasure = context.target.existing().await?.erase_contact(&id, if_needed).await?;
+                context.output.result(&erasure, describe(&erasure, context))?;
             }
             None => {
                 let farebox = context.target.open().await?;
@@ -53,32 +50,26 @@ impl Customers {
     }
 }
 
-/// A bad row is reported and not quarantined: contact data stays in the one table from which it can be erased.
-async fn import(Import { file, form, rejects, .. }: Import, context: &Context) -> Result<Status> {
-    let file = InputFile::contacts(&file, &form.into())?;
-    let (name, mut watcher) = (file.name().to_owned(), Watcher::new(std::slice::from_ref(&file), rejects.as_ref())?);
-    let farebox = context.target.create().await?;
-    let (mut read, mut imported, mut updates) = (0, 0, Vec::new());
-    for row in file {
-        let Row { line, text, json, .. } = row?;
-        read += 1;
-        match json.and_then(|json| Update::new(parse_json(&json)?)) {
-            Ok(update) => updates.push(update),
-            Err(reason) => watcher.reject(&name, line, &text, &reason)?,
-        }
-        if updates.len() == CONTACTS_IN_A_BATCH {
-            farebox.update_contacts(&updates).await?;
-            imported += updates.drain(..).count();
-            watcher.show(counted(imported, "contact", "contacts"));
-        }
+fn describe(erasure: &Erasure, context: &Context) -> String {
+    let id = printable(&erasure.customer_id);
+    let mut lines = vec![if erasure.erased {
+        format!("Erased the contact data of {id}. Issued invoices keep the name and the address.")
+    } else {
+        format!("There is no contact data of {id}.")
+    }];
+    if erasure.redacted > 0 {
+        let entries = counted(erasure.redacted, "entry", "entries");
+        lines.push(format!("Left only the fields of the ride or payment in {entries} in quarantine."));
     }
-    farebox.update_contacts(&updates).await?;
-    watcher.finish()?;
-    farebox.send_waiting().await;
-    let (imported, rejected) = (imported + updates.len(), read - imported - updates.len());
-    let words = format!("Imported {}; {rejected} rejected.", counted(imported, "contact", "contacts"));
-    context.output.result(&json!({"read": read, "imported": imported, "rejected": rejected}), words)?;
-    Ok(Status::after_rejecting(rejected))
+    if !erasure.doubtful.is_empty() {
+        lines.push(format!(
+            "These entries in quarantine may be theirs or another customer's, and are left whole: {}\n\
+             Look at each with `{} quarantine show ID`, and dismiss those that are theirs.",
+            erasure.doubtful.join(" "),
+            context.target.command()
+        ));
+    }
+    lines.join("\n")
 }
 
 impl Listed for CustomerView {

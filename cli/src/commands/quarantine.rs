@@ -57,7 +57,7 @@ enum Action {
 // Global, so that a filter counts before or after the subcommand, and `dismiss` cannot overlook one.
 #[derive(clap::Args)]
 struct Filter {
-    /// Only entries that name this customer
+    /// Only entries that name this customer, or one of their invoices
     #[arg(long, global = true, value_name = "ID")]
     customer: Option<String>,
     /// Only entries that name this rental

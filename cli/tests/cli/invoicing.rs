@@ -61,7 +61,7 @@ fn erased_contact_data_is_nowhere_in_the_store() {
     let folder = Folder::new();
     folder.write(
         "people.csv",
-        "customerId,name,email,country\na,Rider Zebra,zebra@example.com,de\nb,Rider Yak,,Germany\n",
+        "customerId,name,email,country\na,Rider Zebra,zebra@example.com,de\nb,Rider Yak,,Atlantis\n",
     );
     folder.farebox("customers import people.csv").exits(3).notes("line 3: country");
     folder.write("update.csv", "customerId,city\na,Köln\n");

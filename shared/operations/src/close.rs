@@ -5,7 +5,8 @@ use futures::{TryStreamExt, future};
 use jiff::Timestamp;
 use serde::Serialize;
 
-use crate::{Farebox, QuarantineFilter};
+use crate::quarantine::Contents;
+use crate::{Farebox, QuarantineFilter, QuarantineView};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -27,8 +28,10 @@ impl Farebox {
         let report = self.invoicing.close(month, if dry_run { CloseMode::DryRun } else { CloseMode::Whole }).await?;
         let zone = self.zone().await?;
         let may_belong = |ended: Option<Timestamp>| ended.is_none_or(|ended| Month::at(ended, &zone) <= month);
-        let entries = self.quarantine(QuarantineFilter::default()).await?;
-        let rides = entries.try_filter(|entry| future::ready(entry.may_be_a_ride() && may_belong(entry.ended_at)));
+        let entries = self.quarantined(QuarantineFilter::default()).await?;
+        let rides = entries.try_filter(|entry| {
+            future::ready(Contents::of(entry).may_be_a_ride() && may_belong(QuarantineView::from(entry).ended_at))
+        });
         let quarantined = rides.try_fold(0, |count, _| future::ok(count + 1)).await?;
         if !dry_run {
             self.catch_up().await?;

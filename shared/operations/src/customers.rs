@@ -1,12 +1,12 @@
 use farebox_billing::{RideCount, ride_count, ride_counts, rides_of};
-use farebox_contract::check_id;
+use farebox_contract::{Invalid, check_id};
+use farebox_platform::Error;
 use farebox_platform::contacts::{self, Contact, Update};
-use farebox_platform::{Error, quarantine};
 use futures::stream::{self, BoxStream};
-use futures::{StreamExt, TryFutureExt, TryStreamExt, future};
+use futures::{StreamExt, TryStreamExt, future};
 use serde::Serialize;
 
-use crate::{Farebox, QuarantineFilter};
+use crate::Farebox;
 
 const CUSTOMERS_IN_A_BATCH: usize = 1000;
 
@@ -57,14 +57,18 @@ impl Farebox {
         contacts::update(&self.platform, updates).await
     }
 
-    /// Removes contact data. Only issued invoices keep a name and an address. Says whether there was any.
-    pub async fn erase_contact(&self, customer: &str) -> Result<bool, Error> {
-        // A rejected row of a trip file may have a name or an address beside its ride.
-        let theirs = QuarantineFilter { customer: Some(customer.to_owned()), ..QuarantineFilter::default() };
-        let forget = |entry| quarantine::forget_row(self.store(), entry).err_into();
-        self.quarantined(theirs).await?.try_for_each(forget).await?;
-        contacts::erase(self.store(), customer).await
+    /// For each update, in order: why [`Farebox::update_contacts`] would refuse it.
+    pub async fn contact_refusals(&self, updates: &[Update]) -> Result<Vec<Option<Invalid>>, Error> {
+        Ok(contacts::refusals(self.store(), updates).await?)
     }
+}
+
+/// Checks contact data as it comes from an operator.
+pub fn contact_update(contact: Contact) -> Result<Update, Invalid> {
+    if let Some(email) = contact.email.as_deref().filter(|email| !email.trim().is_empty()) {
+        farebox_notifications::check_email(email.trim()).map_err(|error| error.within("email"))?;
+    }
+    Update::new(contact)
 }
 
 fn view(RideCount { customer_id, rides }: RideCount, contact: Option<Contact>) -> CustomerView {

@@ -1,19 +1,25 @@
+mod contents;
+mod owner;
+mod redaction;
 mod retry;
 
-use farebox_billing::{Billing, Change, Revision, Signature};
+use std::sync::Arc;
+
+use farebox_billing::{Change, Revision, Signature};
 use farebox_platform::Error;
 use farebox_platform::delivery::Consumer;
-use farebox_platform::intake::Intake;
 use farebox_platform::quarantine::{self, Entry};
 use futures::stream::{self, BoxStream};
 use futures::{StreamExt, TryStreamExt, future};
 use jiff::Timestamp;
 use serde::Serialize;
-use serde_json::Value;
 
 use crate::plain_rides::PlainRides;
 use crate::{Days, Farebox};
 
+pub(crate) use contents::Contents;
+pub(crate) use owner::Ownership;
+pub(crate) use redaction::redacted;
 pub use retry::RetryReport;
 
 #[derive(Clone, Debug, Default)]
@@ -45,24 +51,17 @@ pub struct QuarantineView {
     pub sha256: String,
 }
 
-impl QuarantineView {
-    pub(crate) fn may_be_a_ride(&self) -> bool {
-        [Intake::NAME, Billing::NAME].contains(&self.consumer.as_str())
-    }
-}
-
 impl From<&Entry> for QuarantineView {
     fn from(entry: &Entry) -> Self {
-        let message: Value = serde_json::from_str(&entry.body).unwrap_or_default();
-        let field = |name: &str| message["data"][name].as_str().or(message[name].as_str());
+        let contents = Contents::of(entry);
         Self {
             id: entry.id.clone(),
             at: entry.at,
             consumer: entry.consumer.clone(),
             reason: entry.reason.clone(),
-            rental_id: field("rentalId").map(str::to_owned),
-            customer_id: field("customerId").map(str::to_owned),
-            ended_at: field("endedAt").and_then(|time| time.parse().ok()),
+            rental_id: contents.field("rentalId"),
+            customer_id: contents.field("customerId"),
+            ended_at: contents.field("endedAt").and_then(|time| time.parse().ok()),
             file: entry.origin.as_ref().map(|origin| origin.file.to_string()),
             line: entry.origin.as_ref().map(|origin| origin.line),
             text: entry.text().to_owned(),
@@ -93,11 +92,20 @@ impl Farebox {
             false => stream::iter(named).map(Ok).boxed(),
         };
         let matches = move |entry: &Entry| {
-            let view = QuarantineView::from(entry);
-            let is = |wanted: &Option<String>, found| wanted.is_none() || *wanted == found;
-            is(&customer, view.customer_id) && is(&rental, view.rental_id) && days.include_time(entry.at, &zone)
+            let is_the_rental = rental.is_none() || rental == Contents::of(entry).field("rentalId");
+            is_the_rental && days.include_time(entry.at, &zone)
         };
-        Ok(entries.try_filter(move |entry| future::ready(matches(entry))).boxed())
+        let entries = entries.try_filter(move |entry| future::ready(matches(entry)));
+        let Some(customer) = customer else { return Ok(entries.boxed()) };
+        let owner = Arc::new(self.owner(&customer).await?);
+        let if_theirs = move |entry: Entry| {
+            let owner = owner.clone();
+            async move {
+                let ownership = self.ownership(&Contents::of(&entry), &owner).await?;
+                Ok((ownership == Ownership::Theirs).then_some(entry))
+            }
+        };
+        Ok(entries.try_filter_map(if_theirs).boxed())
     }
 
     /// Takes a conflicting ride in place of the one that was charged first.

@@ -1,6 +1,6 @@
 //! Who customers are and how to reach them. This never travels on the bus, or into a log or quarantine.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use farebox_contract::{Invalid, check_id, check_text, country_code};
 use futures::stream::BoxStream;
@@ -11,9 +11,11 @@ use crate::{Error, Fault, Platform};
 
 pub const TABLE: &str = "contacts";
 const CONTACTS: Kind<Contact> = Kind::new(TABLE, "contact");
+/// By customer: it keeps an import from bringing erased data back. It holds nothing but the id.
+const ERASED: Kind<()> = Kind::new(TABLE, "erased");
 pub(crate) const MAX_FIELD_CHARACTERS: usize = 256;
 
-/// An address or a number is kept as it was given: a bad one is the sender's to skip.
+/// An e-mail address or a phone number is kept as it was given. One that cannot be used is skipped when sending.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Contact {
@@ -30,7 +32,11 @@ pub struct Contact {
 
 /// A change to a contact: `None` keeps a field, and empty text clears it.
 #[derive(Clone, Debug)]
-pub struct Update(Contact);
+pub struct Update {
+    fields: Contact,
+    /// An operator has asked to store it even if the customer was erased.
+    revives: bool,
+}
 
 impl Update {
     pub fn new(mut fields: Contact) -> Result<Self, Invalid> {
@@ -44,12 +50,20 @@ impl Update {
                 _ => check_text(key, text, MAX_FIELD_CHARACTERS)?,
             }
         }
-        Ok(Self(fields))
+        Ok(Self { fields, revives: false })
+    }
+
+    pub fn reviving(self) -> Self {
+        Self { revives: true, ..self }
+    }
+
+    pub fn customer_id(&self) -> &str {
+        &self.fields.customer_id
     }
 
     fn apply_to(&self, contact: &mut Contact) {
-        contact.customer_id.clone_from(&self.0.customer_id);
-        for ((_, kept), (_, given)) in contact.fields().into_iter().zip(self.0.clone().fields()) {
+        contact.customer_id.clone_from(&self.fields.customer_id);
+        for ((_, kept), (_, given)) in contact.fields().into_iter().zip(self.fields.clone().fields()) {
             *kept = given.take().or(kept.take()).filter(|text| !text.is_empty());
         }
     }
@@ -74,6 +88,10 @@ fn key(customer: &str) -> Key {
     CONTACTS.key(customer, "")
 }
 
+fn erased_key(customer: &str) -> Key {
+    ERASED.key(customer, "")
+}
+
 /// One answer for each customer, in order.
 pub async fn find(store: &dyn Store, customers: &[&str]) -> Result<Vec<Option<Contact>>, Fault> {
     let keys: Vec<_> = customers.iter().map(|customer| key(customer)).collect();
@@ -84,31 +102,58 @@ pub fn all(store: &dyn Store) -> BoxStream<'_, Result<Contact, Fault>> {
     CONTACTS.scan(store)
 }
 
-/// Applies updates in order.
-pub async fn update(platform: &Platform, updates: &[Update]) -> Result<(), Error> {
-    for updates in updates.chunks(platform.store.commit_limit()) {
-        let keys: Vec<_> = updates.iter().map(|update| key(&update.0.customer_id)).collect();
-        let plan = || async {
-            let mut contacts = BTreeMap::new();
-            for ((update, key), stored) in
-                updates.iter().zip(&keys).zip(CONTACTS.get_all(&*platform.store, &keys).await?)
-            {
-                update.apply_to(&mut contacts.entry(key).or_insert(stored.unwrap_or_default()).value);
-            }
-            let puts = contacts
-                .into_iter()
-                .map(|(key, contact)| CONTACTS.replace(key.clone(), &contact.value, contact.version));
-            Ok(((), puts.collect()))
+/// For each update, in order: why it is refused, if it would bring back an erased customer unasked.
+pub async fn refusals(store: &dyn Store, updates: &[Update]) -> Result<Vec<Option<Invalid>>, Fault> {
+    let keys: Vec<_> = updates.iter().map(|update| erased_key(update.customer_id())).collect();
+    let mut refusals = Vec::new();
+    for (update, marker) in updates.iter().zip(store.get(&keys).await?) {
+        let id = update.customer_id();
+        let refusal = || {
+            let advice = format!("to store contact data again, add --revive {id:?} (in the API, revive=true)");
+            Invalid::field("customerId", format!("this customer was erased; {advice}"))
         };
-        platform.transact(plan).await?;
+        refusals.push((marker.is_some() && !update.revives).then(refusal));
+    }
+    Ok(refusals)
+}
+
+/// Applies updates in order. It stops before any that has one of the [`refusals`].
+pub async fn update(platform: &Platform, updates: &[Update]) -> Result<(), Error> {
+    // Each takes an action for the contact, and one for the marker.
+    for updates in updates.chunks(platform.store.commit_limit() / 2) {
+        platform.transact(|| async { Ok(((), plan(&*platform.store, updates).await?)) }).await?;
     }
     Ok(())
+}
+
+async fn plan(store: &dyn Store, updates: &[Update]) -> Result<Vec<Action>, Error> {
+    if let Some(refusal) = refusals(store, updates).await?.into_iter().flatten().next() {
+        return Err(Error::Refused(refusal.problem));
+    }
+    let keys: Vec<_> = updates.iter().map(|update| key(update.customer_id())).collect();
+    let mut contacts = BTreeMap::new();
+    for (update, stored) in updates.iter().zip(CONTACTS.get_all(store, &keys).await?) {
+        update.apply_to(&mut contacts.entry(update.customer_id()).or_insert(stored.unwrap_or_default()).value);
+    }
+    let revived: HashSet<_> = updates.iter().filter(|update| update.revives).map(Update::customer_id).collect();
+    let mut actions = Vec::new();
+    for (customer, contact) in contacts {
+        actions.push(CONTACTS.replace(key(customer), &contact.value, contact.version));
+        if revived.contains(customer) {
+            actions.push(Action::Delete(erased_key(customer), Condition::Always));
+        } else if contact.version == 0 {
+            // Where there is a contact, erasing it meanwhile fails the commit already.
+            actions.push(Action::Check(erased_key(customer), Condition::Absent));
+        }
+    }
+    Ok(actions)
 }
 
 /// Says whether there was anything to erase.
 pub async fn erase(store: &dyn Store, customer: &str) -> Result<bool, Error> {
     check_id("customerId", customer)?;
     let known = CONTACTS.get(store, key(customer)).await?.is_some();
-    store.commit(&[Action::Delete(key(customer), Condition::Always)]).await?;
+    let marker = ERASED.put(erased_key(customer), &(), 1, Condition::Always);
+    store.commit(&[Action::Delete(key(customer), Condition::Always), marker]).await?;
     Ok(known)
 }

@@ -93,6 +93,25 @@ impl Entry {
         Self { reason: placed_reason(self.origin.as_ref(), reason), ..self.clone() }
     }
 
+    /// The reason without its file and line.
+    pub fn bare_reason(&self) -> &str {
+        self.reason.strip_prefix(&placed_reason(self.origin.as_ref(), "")).unwrap_or(&self.reason)
+    }
+
+    /// The entry of another message, as if that had come. Its id differs where the message does.
+    pub fn with_message(&self, body: String) -> Self {
+        Self { id: Self::id_of(&self.consumer, &body.clone().into()), ..self.with_remains(body) }
+    }
+
+    /// The same entry with nothing but `body` for its text. It can no longer be delivered.
+    pub fn with_remains(&self, body: String) -> Self {
+        let body = start_of(&body, MAX_EVENT_BYTES);
+        let row = start_of(&body, MAX_TEXT_BYTES - body.len());
+        let origin = self.origin.clone().map(|origin| Origin { text: row, ..origin });
+        let Checksum { bytes, sha256 } = checksum(&body);
+        Self { body, bytes, sha256: hex::encode(sha256), origin, ..self.clone() }
+    }
+
     fn put(&self) -> Action {
         ENTRIES.put(ENTRIES.key(&self.id, ""), self, 1, Condition::Always)
     }
@@ -197,17 +216,6 @@ pub async fn rewrite(store: &dyn Store, id: &str, entry: &Entry) -> Result<(), F
         vec![Action::Delete(ENTRIES.key(id, ""), still_there), entry.put()]
     };
     match store.commit(&actions).await {
-        Err(CommitError::Unmet(_)) => Ok(()),
-        result => Ok(result?),
-    }
-}
-
-/// Drops the row that an entry's message was made from, and with it any cells that the message does not need.
-pub async fn forget_row(store: &dyn Store, mut entry: Entry) -> Result<(), Fault> {
-    let Some(origin) = entry.origin.as_mut().filter(|_| !entry.body.is_empty()) else { return Ok(()) };
-    origin.text = start_of(&entry.body, MAX_TEXT_BYTES - MAX_EVENT_BYTES);
-    // One that has left quarantine meanwhile does not come back.
-    match store.commit(&[ENTRIES.put(ENTRIES.key(&entry.id, ""), &entry, 1, Condition::Version(1))]).await {
         Err(CommitError::Unmet(_)) => Ok(()),
         result => Ok(result?),
     }

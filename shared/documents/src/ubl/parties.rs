@@ -35,7 +35,9 @@ fn party(xml: &mut Xml, party: &Party, id: Option<&str>) -> Written {
             xml.optional("StreetName", party.address.street.as_ref())?;
             xml.optional("CityName", party.address.city.as_ref())?;
             xml.optional("PostalZone", party.address.postcode.as_ref())?;
-            xml.group("Country", |xml| xml.optional("IdentificationCode", party.address.country.as_ref()))
+            xml.group("Country", |xml| {
+                xml.optional("IdentificationCode", party.address.country.as_deref().map(in_code_list))
+            })
         })?;
         if let Some(id) = &party.vat_id {
             // Any other tax number, such as one from the United States, is a "tax registration identifier".
@@ -53,9 +55,15 @@ fn party(xml: &mut Xml, party: &Party, id: Option<&str>) -> Written {
     })
 }
 
-/// A VAT id starts with a country code, which is EL for Greece and XI for Northern Ireland.
+/// EN 16931 has a code of its own for Kosovo.
+fn in_code_list(country: &str) -> &str {
+    if country == "XK" { "1A" } else { country }
+}
+
+/// A VAT id starts with a country code, which is EL for Greece, XI for Northern Ireland and 1A for Kosovo.
 fn as_vat_id(written: &str) -> Option<String> {
     let id = written.replace(' ', "").to_uppercase();
     let prefix = id.get(..2)?;
-    (["EL", "XI"].contains(&prefix) || country_code(prefix).is_ok()).then_some(id)
+    let is_in_code_list = country_code(prefix).is_ok_and(|code| in_code_list(&code) == prefix);
+    (["EL", "XI", "1A"].contains(&prefix) || is_in_code_list).then_some(id)
 }

@@ -128,3 +128,10 @@ proptest! {
         prop_assert!(!xml.contains("Rounding"));
     }
 }
+
+#[test]
+fn kosovo_has_the_code_that_the_standard_lists() {
+    let mut document = document(vec![ride("r", 50, contained(20))]);
+    document.parties.buyer.address.country = Some("XK".into());
+    assert_eq!(all(&ubl(&document).unwrap(), "cbc:IdentificationCode")[1], "1A");
+}

@@ -78,8 +78,15 @@ async fn contact_data_is_merged_and_erased() {
     served.send("PATCH /v1/customer/contact", json!({"customerId": "c-1", "name": "A", "city": "B"})).await;
     let merged = served.send("PATCH /v1/customer/contact", json!({"customerId": "c-1", "city": ""})).await.json;
     assert_eq!([&merged["name"], &merged["city"], &merged["rides"]], [&json!("A"), &Value::Null, &json!(2)]);
-    assert_eq!(served.send("DELETE /v1/customer/contact?customerId=c-1", "").await.status, 204);
+    let in_debt = served.send("DELETE /v1/customer/contact?customerId=c-1", "").await;
+    assert!(in_debt.status == 409 && in_debt.text.contains("a debt of"), "{}", in_debt.text);
+    assert_eq!(served.send("DELETE /v1/customer/contact?customerId=c-1&force=true", "").await.status, 204);
+    let again = json!({"customerId": "c-1", "name": "A"});
+    assert_eq!(served.send("PATCH /v1/customer/contact", again.clone()).await.status, 409);
     assert_eq!(served.get("/v1/customer?customerId=c-1").await.json["name"], Value::Null);
+    assert_eq!(served.send("PATCH /v1/customer/contact?revive=true", again).await.json["name"], "A");
+    let no_address = json!({"customerId": "c-1", "email": "fritz(at)x"});
+    assert_eq!(served.send("PATCH /v1/customer/contact", no_address).await.problem().1, "email");
 }
 
 #[tokio::test]

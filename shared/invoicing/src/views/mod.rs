@@ -6,6 +6,7 @@ mod journal;
 mod rebuild;
 mod receivables;
 mod revenue;
+mod unbilled;
 
 use farebox_platform::Fault;
 use farebox_platform::store::{Action, Condition, Key, Kind, Store};

@@ -1,1 +1,80 @@
+//! What erasing does to quarantine, above all to rows that release 0.1.0 stored as text alone.
 
+use farebox_contract::Invalid;
+use farebox_operations::{IfStillNeeded, QuarantineFilter, RetryReport};
+use farebox_platform::contacts::{Contact, Update};
+use farebox_platform::delivery::{Message, Origin};
+use farebox_platform::quarantine;
+use farebox_testkit::{World, event, ride, source};
+use futures::TryStreamExt;
+
+use crate::support::{amounts, apply, farebox, run};
+
+async fn keep_old_row(world: &World, text: &str, reason: Invalid) {
+    let origin = Some(Origin { file: "old.csv".into(), line: 2, text: text.into() });
+    let message = Message { origin, ..String::new().into() };
+    quarantine::keep(&world.platform, "intake", &message, &reason, None).await.unwrap();
+}
+
+async fn keep_old_ride(world: &World, text: &str) {
+    keep_old_row(world, text, Invalid::field("endedAt", format!("{text:?} is not a time"))).await;
+}
+
+async fn has(world: &World, text: &str) -> bool {
+    format!("{:?}", world.quarantined().await).contains(text)
+}
+
+#[tokio::test]
+async fn old_rows_are_found_by_their_text_and_a_payment_is_not_counted_as_a_ride() {
+    let world = World::default();
+    let farebox = farebox(&world);
+    run(&farebox, &[ride("r-1", "c1", 60)]).await;
+    keep_old_ride(&world, "r-7;c1;2026-11-02 08:00;2026-11-31 09:00;Zebra Road").await;
+    keep_old_ride(&world, "r-8;c11;2026-11-02 08:00;2026-11-31 09:00;Yak Road").await;
+    keep_old_row(&world, "p-1,INV-000001,x,EUR,Zebra Bank", Invalid::field("amount", "is no amount")).await;
+    keep_old_row(&world, "p-2,INV-000001,1,50,EUR,Zebra Bank", Invalid::whole("it has 6 cells")).await;
+    assert_eq!(farebox.close("2026-11".parse().unwrap(), false).await.unwrap().quarantined, 2);
+    let theirs = QuarantineFilter { customer: Some("c1".into()), ..Default::default() };
+    assert_eq!(farebox.quarantine(theirs).await.unwrap().try_collect::<Vec<_>>().await.unwrap().len(), 3);
+
+    assert_eq!(farebox.erase_contact("c1", IfStillNeeded::Refuse).await.unwrap().redacted, 3);
+    assert!(!has(&world, "Zebra").await && has(&world, "Yak Road").await);
+    assert!(has(&world, "r-7").await && has(&world, "2026-11-31 09:00").await);
+    assert_eq!(farebox.erase_contact("c1", IfStillNeeded::Refuse).await.unwrap().redacted, 0);
+    assert_eq!(farebox.close("2026-11".parse().unwrap(), true).await.unwrap().quarantined, 2);
+}
+
+#[tokio::test]
+async fn an_old_row_in_which_the_id_may_be_a_bike_is_named_and_left_whole() {
+    let world = World::default();
+    let farebox = farebox(&world);
+    let contact = Contact { customer_id: "1".into(), name: Some("Ann Zebra".into()), ..Contact::default() };
+    farebox.update_contacts(&[Update::new(contact).unwrap()]).await.unwrap();
+    keep_old_ride(&world, "r-7,1,2026-11-02 08:00,never,2,Ann Zebra").await;
+    keep_old_ride(&world, "r-8,2,2026-11-02 08:00,never,1,Bob Yak").await;
+    let erasure = farebox.erase_contact("1", IfStillNeeded::Refuse).await.unwrap();
+    let [doubtful] = &erasure.doubtful[..] else { panic!("{erasure:?}") };
+    assert!(quarantine::find(&*world.sqlite, doubtful).await.unwrap().text().ends_with("Bob Yak"));
+    assert!(!has(&world, "Zebra").await);
+}
+
+#[tokio::test]
+async fn a_ride_loses_its_extra_keys_and_stays_billable() {
+    let world = World::default();
+    let farebox = farebox(&world);
+    apply(&farebox, source("max_ride_days = 1", &[])).await.unwrap();
+    let [plain, data] = ["r-1", "r-2"].map(|rental| {
+        let mut ride = ride(rental, "c-1", 2 * 86_400);
+        ride["rider"] = "Zebra".into();
+        ride
+    });
+    let mut whole = event("e-1", "RentalEnded", data);
+    whole["subject"] = "Zebra".into();
+    assert_eq!(run(&farebox, &[plain, whole]).await.rejected, 2);
+    farebox.erase_contact("c-1", IfStillNeeded::Refuse).await.unwrap();
+    assert!(!has(&world, "Zebra").await);
+    apply(&farebox, source("max_ride_days = 2", &[])).await.unwrap();
+    let report = farebox.retry_quarantined(QuarantineFilter::default()).await;
+    assert_eq!(report, Ok(RetryReport { resolved: 2, rejected: 0 }));
+    assert_eq!(amounts(&farebox).await, [9600, 9600]);
+}

@@ -8,7 +8,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::{ENTRIES, Entry, TABLE};
-use crate::store::{Action, Condition, Key, Kind, Store};
+use crate::store::{Condition, Key, Kind, Store};
 use crate::{Error, Fault, Platform};
 
 /// By consumer and subject, in the order of `since`.
@@ -105,6 +105,6 @@ pub async fn are_complete(store: &dyn Store, consumer: &str) -> Result<bool, Fau
 }
 
 pub async fn mark_complete(store: &dyn Store, consumer: &str) -> Result<(), Fault> {
-    let mark: Action = COMPLETE.put(COMPLETE.key(consumer, ""), &(), 1, Condition::Always);
+    let mark = COMPLETE.put(COMPLETE.key(consumer, ""), &(), 1, Condition::Always);
     Ok(store.commit(&[mark]).await?)
 }

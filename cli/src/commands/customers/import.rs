@@ -1,0 +1,90 @@
+//! A bad row is reported and not quarantined: contact data stays in the one table from which it can be erased.
+
+use anyhow::Result;
+use farebox_contract::{Invalid, parse_json};
+use farebox_files::{InputFile, Row};
+use farebox_operations::{Farebox, contact_update};
+use farebox_platform::contacts::Update;
+use serde::Serialize;
+
+use crate::commands::options::Import;
+use crate::commands::watcher::Watcher;
+use crate::commands::{Context, Status};
+use crate::output::counted;
+
+const CONTACTS_IN_A_BATCH: usize = 5_000;
+
+#[derive(clap::Args)]
+pub struct ImportContacts {
+    #[command(flatten)]
+    import: Import,
+    /// Store contact data for this customer even though they were erased
+    #[arg(long, value_name = "ID")]
+    revive: Vec<String>,
+}
+
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Report {
+    read: usize,
+    imported: usize,
+    rejected: usize,
+}
+
+impl ImportContacts {
+    pub async fn run(self, context: &Context) -> Result<Status> {
+        let Import { file, form, rejects, dry_run, .. } = self.import;
+        let mut file = InputFile::contacts(&file, &form.into())?;
+        let name = file.name().to_owned();
+        let mut watcher = Watcher::new(std::slice::from_ref(&file), rejects.as_ref())?;
+        let farebox = if dry_run { context.target.peek().await? } else { context.target.create().await? };
+        let mut report = Report::default();
+        loop {
+            let rows = file.by_ref().take(CONTACTS_IN_A_BATCH).collect::<Result<Vec<_>, _>>()?;
+            if rows.is_empty() {
+                break;
+            }
+            let mut updates = Vec::new();
+            for (row, checked) in rows.iter().zip(check(&farebox, &rows, &self.revive).await?) {
+                match checked {
+                    Ok(update) => updates.push(update),
+                    Err(reason) => watcher.reject(&name, row.line, &row.text, &reason)?,
+                }
+            }
+            if !dry_run {
+                farebox.update_contacts(&updates).await?;
+            }
+            report.read += rows.len();
+            report.imported += updates.len();
+            report.rejected += rows.len() - updates.len();
+            watcher.show(counted(report.imported, "contact", "contacts"));
+        }
+        watcher.finish()?;
+        let tally = format!("{}; {} rejected.", counted(report.imported, "contact", "contacts"), report.rejected);
+        if dry_run {
+            context.output.result(&report, format!("Would import {tally}\nThis was a dry run: nothing is stored."))?;
+        } else {
+            farebox.send_waiting().await;
+            context.output.result(&report, format!("Imported {tally}"))?;
+        }
+        Ok(Status::after_rejecting(report.rejected))
+    }
+}
+
+/// For each row, its update or the reason to reject it.
+async fn check(farebox: &Farebox, rows: &[Row], revive: &[String]) -> Result<Vec<Result<Update, Invalid>>> {
+    let read = |row: &Row| {
+        let update = contact_update(parse_json(row.json.as_ref().map_err(Invalid::clone)?)?)?;
+        let is_revived = revive.iter().any(|id| id == update.customer_id());
+        Ok(if is_revived { update.reviving() } else { update })
+    };
+    let mut checked: Vec<Result<Update, Invalid>> = rows.iter().map(read).collect();
+    let valid: Vec<_> = checked.iter().flatten().cloned().collect();
+    let refusals = farebox.contact_refusals(&valid).await?;
+    for (update, refusal) in checked.iter_mut().filter(|update| update.is_ok()).zip(refusals) {
+        if let Some(refusal) = refusal {
+            *update = Err(refusal);
+        }
+    }
+    Ok(checked)
+}
