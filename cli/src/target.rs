@@ -54,7 +54,8 @@ impl Target {
     /// For reading a whole store. A local one stands still meanwhile, with every consumer caught up if that can be done.
     pub async fn snapshot(&self) -> Result<Farebox> {
         let farebox = self.existing().await?;
-        if let Err(behind) = farebox.catch_up().await {
+        let is_writable = self.is_stack() || !SqliteStore::open(self.folder())?.is_read_only();
+        if is_writable && let Err(behind) = farebox.catch_up().await {
             note(format_args!("note: {behind}"));
         }
         if self.is_stack() { Ok(farebox) } else { Ok(local(SqliteStore::snapshot(self.folder())?)) }

@@ -54,7 +54,7 @@ fn run_and_close_survive_being_killed_at_random_moments() {
 #[test]
 fn run_and_close_survive_a_full_disk() {
     let folder = folder_with_rides();
-    for (command, blocks) in [("run rides.csv", 500), ("run rides.csv", 3500), ("close 2026-11", 500)] {
+    for (command, blocks) in [("run rides.csv", 500), ("run rides.csv", 2400), ("close 2026-11", 500)] {
         if command.starts_with("close") {
             folder.farebox("run rides.csv").exits(0);
         }

@@ -28,6 +28,9 @@ pub trait FactLog: Send + Sync {
 
     /// Moves the reader's cursor forward to `position`, or with `None` past every fact.
     async fn acknowledge(&self, reader: &str, table: &'static str, position: Option<u64>) -> Result<(), Fault>;
+
+    /// Whether a process that has stored facts is still running, and so may yet deliver them.
+    fn has_running_writer(&self) -> bool;
 }
 
 /// Turns a stored fact into its events.

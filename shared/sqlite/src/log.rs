@@ -2,8 +2,8 @@ use async_trait::async_trait;
 use farebox_platform::Fault;
 use farebox_platform::outbox::{FactLog, Logged};
 
-use crate::SqliteStore;
 use crate::read::{COLUMNS, record};
+use crate::{Access, SqliteStore, writers};
 
 #[async_trait]
 impl FactLog for SqliteStore {
@@ -25,6 +25,10 @@ impl FactLog for SqliteStore {
             "INSERT INTO cursors VALUES (?, ?, coalesce(?, (SELECT max(position) FROM \"{table}\" WHERE fact), 0))
              ON CONFLICT DO UPDATE SET position = excluded.position WHERE position < excluded.position"
         );
-        self.with(|connection| connection.prepare_cached(&sql)?.execute((reader, table, position)).map(drop))
+        self.write(|connection| connection.prepare_cached(&sql)?.execute((reader, table, position)).map(drop))
+    }
+
+    fn has_running_writer(&self) -> bool {
+        matches!(self.access, Access::Shared { .. }) && writers::any_at_work(&self.folder)
     }
 }
