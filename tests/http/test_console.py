@@ -2,15 +2,19 @@ import shutil
 import subprocess
 from collections.abc import Iterator
 from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from threading import Thread
 
 import pytest
 from journey import SELLER, SETTINGS, recent_ride, ride
 from mute_server import MuteServer
 from playwright.sync_api import Locator, Page, expect, sync_playwright
-from serving import Served, wait_for
+from serving import HOST, Served, wait_for
 
 MARKUP = "<img src=x onerror=alert(1)>\"'&/"
+# The browser calls nobody but the servers of the test.
+CHROMIUM_OPTIONS = ["--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
 
 
 @pytest.fixture
@@ -19,7 +23,7 @@ def page(served: Served) -> Iterator[Page]:
     chromium = shutil.which("chromium")
     assert chromium, "put chromium on PATH"
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"]).new_page()
+        page = playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_OPTIONS).new_context().new_page()
         complaints: list[str] = []
         requests: list[tuple[str, str]] = []
         page.on("pageerror", lambda error: complaints.append(error.message))
@@ -27,7 +31,7 @@ def page(served: Served) -> Iterator[Page]:
         page.on("console", lambda message: complaints.append(message.text))
         page.on("request", lambda request: requests.append((request.url, request.headers.get("referer", ""))))
         page.goto(served.announced["console"])
-        page.wait_for_url(f"{served.announced['url']}/")
+        page.wait_for_url(f"{served.announced['url']}/console/*/")
         yield page
         assert [complaint for complaint in complaints if "status of 4" not in complaint] == []
         assert all(url.startswith(served.announced["url"]) for url, _ in requests)
@@ -148,6 +152,34 @@ def test_markup_in_ids_and_names_stays_text(served: Served, page: Page) -> None:
     page.get_by_role("link", name="Quarantine").click()
     expect(page.get_by_role("article")).to_contain_text("<img src=x")
     expect(page.locator("main img")).to_have_count(0)
+
+
+def test_another_server_on_this_machine_is_not_shown_the_session(served: Served, page: Page) -> None:
+    heads: list[str] = []
+
+    class Neighbour(BaseHTTPRequestHandler):
+        def do_GET(self) -> None:
+            heads.append(str(self.headers))
+            self.send_response(200)
+            self.end_headers()
+
+    [cookie] = page.context.cookies()
+    secret_path = page.url.split("/")[-2]
+    with ThreadingHTTPServer((HOST, 0), Neighbour) as neighbour:
+        Thread(target=neighbour.serve_forever).start()
+        tab = page.context.new_page()
+        try:
+            for path in ("/", "/console/", "/console/guess/"):
+                tab.goto(page.url)
+                with tab.expect_navigation():
+                    tab.evaluate("address => location = address", f"http://{HOST}:{neighbour.server_port}{path}")
+        finally:
+            neighbour.shutdown()
+    assert len(heads) >= 3
+    assert not any(cookie["value"] in head or secret_path in head for head in heads)
+    # Nor does the console tell its path to a page that sends the browser there.
+    tab.goto(served.announced["url"])
+    assert secret_path not in tab.url + tab.content()
 
 
 def test_the_script_has_its_types_right() -> None:

@@ -1,10 +1,12 @@
 //! Reads queries and bodies. Whatever is wrong with one becomes a problem that names the field.
 
+use std::time::Duration;
+
 use axum::RequestExt;
-use axum::body::Bytes;
+use axum::body::{Body, Bytes};
 use axum::extract::{DefaultBodyLimit, FromRequest, FromRequestParts, Request};
 use axum::http::request::Parts;
-use axum::http::{StatusCode, header};
+use axum::http::{HeaderMap, StatusCode, header};
 use farebox_contract::{Invalid, check_limits, parse_json};
 use farebox_operations::Paging;
 use serde::Deserialize;
@@ -15,6 +17,8 @@ use crate::problem::Problem;
 
 /// Even with every byte escaped, such a body is about the 6 MB that Lambda takes.
 pub const MAX_BODY_BYTES: usize = 1000 * 1000;
+/// How long a client may take to send the head of a request, and then again its body.
+pub const READ_TIMEOUT: Duration = Duration::from_secs(15);
 /// More than any request has.
 const MAX_FIELDS: usize = 16;
 
@@ -57,21 +61,9 @@ impl<S: Sync, Filter: DeserializeOwned> FromRequestParts<S> for Paged<Filter> {
 impl<S: Send + Sync> FromRequest<S> for Text {
     type Rejection = Problem;
 
-    async fn from_request(mut request: Request, state: &S) -> Result<Self, Problem> {
-        let too_large = || {
-            let detail = format!("the body is larger than the limit of {MAX_BODY_BYTES} bytes; send it in parts");
-            Problem::new(StatusCode::PAYLOAD_TOO_LARGE, detail)
-        };
-        let declared =
-            request.headers().get(header::CONTENT_LENGTH).and_then(|value| value.to_str().ok()?.parse().ok());
-        if declared.is_some_and(|length: u64| length > MAX_BODY_BYTES as u64) {
-            return Err(too_large());
-        }
-        DefaultBodyLimit::max(MAX_BODY_BYTES).apply(&mut request);
-        let bytes = Bytes::from_request(request, state).await.map_err(|rejection| match rejection.status() {
-            StatusCode::PAYLOAD_TOO_LARGE => too_large(),
-            _ => Invalid::whole("the body broke off").into(),
-        })?;
+    async fn from_request(request: Request, _: &S) -> Result<Self, Problem> {
+        let (parts, body) = request.into_parts();
+        let bytes = read_body(&parts.headers, body).await?;
         let text = str::from_utf8(&bytes).map_err(|error| Invalid::whole(format!("the body is not UTF-8: {error}")))?;
         Ok(Self(text.trim_start_matches('\u{FEFF}').to_owned()))
     }
@@ -98,6 +90,28 @@ impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for Form<T> {
 
     async fn from_request(request: Request, _: &S) -> Result<Self, Problem> {
         Ok(Self(from_pairs(&request.extract::<Text, _>().await?.0)?))
+    }
+}
+
+pub async fn read_body(headers: &HeaderMap, body: Body) -> Result<Bytes, Problem> {
+    let too_large = || {
+        let detail = format!("the body is larger than the limit of {MAX_BODY_BYTES} bytes; send it in parts");
+        Problem::new(StatusCode::PAYLOAD_TOO_LARGE, detail)
+    };
+    let declared = headers.get(header::CONTENT_LENGTH).and_then(|value| value.to_str().ok()?.parse().ok());
+    if declared.is_some_and(|length: u64| length > MAX_BODY_BYTES as u64) {
+        return Err(too_large());
+    }
+    let mut request = Request::new(body);
+    DefaultBodyLimit::max(MAX_BODY_BYTES).apply(&mut request);
+    match tokio::time::timeout(READ_TIMEOUT, Bytes::from_request(request, &())).await {
+        Ok(Ok(bytes)) => Ok(bytes),
+        Ok(Err(rejection)) if rejection.status() == StatusCode::PAYLOAD_TOO_LARGE => Err(too_large()),
+        Ok(Err(_)) => Err(Invalid::whole("the body broke off").into()),
+        Err(_) => {
+            let detail = format!("the body did not arrive within {} seconds; send it again", READ_TIMEOUT.as_secs());
+            Err(Problem::new(StatusCode::REQUEST_TIMEOUT, detail))
+        }
     }
 }
 

@@ -12,12 +12,13 @@ use crate::problem::{MEDIA_TYPE, Problem};
 
 static SCHEMAS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../schemas");
 
-const PROBLEMS: [(&str, &str); 8] = [
+const PROBLEMS: [(&str, &str); 9] = [
     ("400", "The request is malformed; `field` says where"),
     ("401", "The token is missing or wrong"),
     ("403", "The caller, the Host or the Origin is not allowed"),
     ("404", "There is no such thing"),
     ("409", "The state forbids it; `detail` says what would have to change"),
+    ("408", "The body did not arrive in time"),
     ("413", "The body is past the limit"),
     ("422", "Every event was rejected, or the Idempotency-Key belongs to another request"),
     ("503", "A passing fault: send the same request again"),
@@ -37,7 +38,7 @@ pub fn complete(generated: &utoipa::openapi::OpenApi) -> Value {
     let mut document = json!(Frame::openapi().merge_from(generated.clone()));
     for operation in values(&mut document["paths"]).flat_map(values) {
         let has_body = operation.get("requestBody").is_some();
-        for (status, _) in PROBLEMS.iter().filter(|(status, _)| has_body || !["413", "422"].contains(status)) {
+        for (status, _) in PROBLEMS.iter().filter(|(status, _)| has_body || !["408", "413", "422"].contains(status)) {
             operation["responses"][status] = json!({"$ref": format!("#/components/responses/{status}")});
         }
     }

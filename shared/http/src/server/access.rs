@@ -7,7 +7,7 @@ use axum::Router;
 use axum::extract::{Request, State};
 use axum::http::uri::Authority;
 use axum::http::{HeaderMap, HeaderName, StatusCode, header};
-use axum::middleware::{Next, from_fn, from_fn_with_state};
+use axum::middleware::{Next, from_fn, from_fn_with_state, map_response_with_state};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::get;
 use farebox_contract::Invalid;
@@ -15,11 +15,13 @@ use farebox_platform::Fault;
 use serde::Deserialize;
 use subtle::ConstantTimeEq;
 
+use super::mount::move_addresses;
 use crate::console;
 use crate::input::Form;
 use crate::problem::Problem;
 
 const LOOPBACK_NAMES: [&str; 3] = ["127.0.0.1", "localhost", "[::1]"];
+const COOKIE_NAME: &str = "farebox";
 
 /// It has no `Debug` or `Display`, so that no log can have it by accident.
 #[derive(Clone)]
@@ -55,9 +57,11 @@ impl FromStr for Token {
 
 struct Keys {
     token: Token,
-    /// Browsers send a cookie to every port of a host. So it holds not the token but this, which opens only the
-    /// console and ends with the process.
+    /// What the cookie holds. It opens only the console, and ends with the process.
     session: Token,
+    /// Where a browser finds the console. It sends a cookie to every port of a host, but only under the cookie's path.
+    /// This one is random, and told only at signing in, so no other server on this machine can ask for the cookie.
+    base: Arc<str>,
 }
 
 #[derive(Deserialize)]
@@ -66,10 +70,15 @@ struct SignIn {
 }
 
 pub fn guard(private: Router, public: Router, token: Token) -> Result<Router, Fault> {
-    let keys = Arc::new(Keys { token, session: Token::random()? });
+    let base = Arc::<str>::from(format!("/console/{}", Token::random()?.reveal()));
+    let keys = Arc::new(Keys { token, session: Token::random()?, base: base.clone() });
     let entrance = get(async || console::sign_in(None)).post(sign_in).with_state(keys.clone());
-    let private = private.layer(from_fn_with_state(keys, authenticate));
-    Ok(private.merge(public).route("/sign-in", entrance).layer(from_fn(refuse_other_sites)))
+    let for_browsers = (private.clone().merge(public.clone()))
+        .layer(map_response_with_state(base.clone(), move_addresses))
+        .layer(from_fn_with_state(keys.clone(), require_session));
+    let for_programs = private.layer(from_fn_with_state(keys, require_token));
+    let routes = for_programs.merge(public).route("/sign-in", entrance).nest_service(&base, for_browsers);
+    Ok(routes.layer(from_fn(refuse_other_sites)))
 }
 
 /// A foreign Host is a site that has pointed its name at this machine. A foreign Origin is a site that sends a form.
@@ -82,19 +91,23 @@ async fn refuse_other_sites(request: Request, next: Next) -> Result<Response, Pr
     Ok(next.run(request).await)
 }
 
-async fn authenticate(State(keys): State<Arc<Keys>>, request: Request, next: Next) -> Response {
-    let headers = request.headers();
-    let credentials = text(headers, header::AUTHORIZATION).split_once(' ');
+async fn require_token(State(keys): State<Arc<Keys>>, request: Request, next: Next) -> Response {
+    let credentials = text(request.headers(), header::AUTHORIZATION).split_once(' ');
     let has_token =
         credentials.is_some_and(|(scheme, token)| scheme.eq_ignore_ascii_case("Bearer") && keys.token.is(token.trim()));
-    let name = cookie_name(headers);
+    if has_token { next.run(request).await } else { unauthorized(&request) }
+}
+
+async fn require_session(State(keys): State<Arc<Keys>>, request: Request, next: Next) -> Response {
+    let headers = request.headers();
     let mut cookies = text(headers, header::COOKIE).split(';').filter_map(|cookie| cookie.trim().split_once('='));
     let has_session = console::is_page(request.uri())
         && (request.method().is_safe() || headers.contains_key(header::ORIGIN))
-        && cookies.any(|(given, value)| given == name && keys.session.is(value));
-    if has_token || has_session {
-        return next.run(request).await;
-    }
+        && cookies.any(|(name, value)| name == COOKIE_NAME && keys.session.is(value));
+    if has_session { next.run(request).await } else { unauthorized(&request) }
+}
+
+fn unauthorized(request: &Request) -> Response {
     let challenge = [(header::WWW_AUTHENTICATE, "Bearer")];
     match console::is_page(request.uri()) {
         true => (StatusCode::UNAUTHORIZED, challenge, console::sign_in(None)).into_response(),
@@ -105,23 +118,19 @@ async fn authenticate(State(keys): State<Arc<Keys>>, request: Request, next: Nex
     }
 }
 
-async fn sign_in(State(keys): State<Arc<Keys>>, headers: HeaderMap, Form(given): Form<SignIn>) -> Response {
+async fn sign_in(State(keys): State<Arc<Keys>>, Form(given): Form<SignIn>) -> Response {
     if !keys.token.is(given.token.trim()) {
         return (StatusCode::FORBIDDEN, console::sign_in(Some("That is not this server’s token."))).into_response();
     }
-    let cookie = format!("{}={}; HttpOnly; SameSite=Strict; Path=/", cookie_name(&headers), keys.session.reveal());
-    ([(header::SET_COOKIE, cookie)], Redirect::to("/")).into_response()
+    let home = format!("{}/", keys.base);
+    let cookie = format!("{COOKIE_NAME}={}; HttpOnly; SameSite=Strict; Path={home}", keys.session.reveal());
+    ([(header::SET_COOKIE, cookie)], Redirect::to(&home)).into_response()
 }
 
 /// Any port will do, so that a tunnel can use another.
 fn host(headers: &HeaderMap) -> Option<Authority> {
     let host = text(headers, header::HOST).parse::<Authority>().ok().filter(|host| !host.as_str().contains('@'))?;
     LOOPBACK_NAMES.iter().any(|name| name.eq_ignore_ascii_case(host.host())).then_some(host)
-}
-
-/// Two servers on one machine must not sign each other out.
-fn cookie_name(headers: &HeaderMap) -> String {
-    format!("farebox-{}", host(headers).and_then(|host| host.port_u16()).unwrap_or(80))
 }
 
 fn text(headers: &HeaderMap, name: HeaderName) -> &str {

@@ -1,6 +1,8 @@
 //! What `farebox serve` puts around the routes.
 
 mod access;
+mod connections;
+mod mount;
 mod schedule;
 
 use std::sync::Arc;
@@ -14,11 +16,12 @@ use farebox_operations::Farebox;
 use farebox_platform::Fault;
 use tokio::net::TcpListener;
 use tokio::runtime::Handle;
-use tokio::sync::Semaphore;
+use tokio::sync::{RwLock, Semaphore};
 
 pub use access::Token;
 pub use schedule::keep_schedule;
 
+use crate::input::read_body;
 use crate::problem::Problem;
 use crate::{api, console};
 
@@ -42,23 +45,30 @@ struct Workers {
     reader: Farebox,
     writer: Farebox,
     writes: Semaphore,
+    at_work: Arc<RwLock<()>>,
 }
 
 impl Server {
-    /// Answers until `stop` is ready, and then finishes the requests that are under way.
+    /// Answers until `stop` is ready, and then finishes the requests that are under way. It waits for no stalled client.
     pub async fn serve(
         self,
         listener: TcpListener,
         stop: impl Future<Output = ()> + Send + 'static,
     ) -> Result<(), Fault> {
-        axum::serve(listener, self.into_router()?).with_graceful_shutdown(stop).await.map_err(Fault::new)
+        let at_work = Arc::new(RwLock::new(()));
+        connections::serve(listener, self.router(at_work.clone())?, &at_work, stop).await;
+        Ok(())
     }
 
     /// The API and the console, for callers on this machine who have the token.
     pub fn into_router(self) -> Result<Router, Fault> {
+        self.router(Arc::default())
+    }
+
+    fn router(self, at_work: Arc<RwLock<()>>) -> Result<Router, Fault> {
         let Self { reader, writer, token, label, author } = self;
-        let workers =
-            Arc::new(Workers { reader, writer: writer.without_sender(), writes: Semaphore::new(WRITES_AT_ONCE) });
+        let writes = Semaphore::new(WRITES_AT_ONCE);
+        let workers = Arc::new(Workers { reader, writer: writer.without_sender(), writes, at_work });
         let routes = api::router().merge(console::router()).layer(from_fn_with_state(workers, on_own_thread));
         let framed = routes.layer(from_fn_with_state(Arc::<str>::from(label), console::frame));
         let guarded = access::guard(framed.layer(Extension(console::Author(author))), console::assets(), token)?;
@@ -67,11 +77,12 @@ impl Server {
 }
 
 /// SQLite blocks the thread that calls it, and so does rendering a document.
-async fn on_own_thread(
-    State(workers): State<Arc<Workers>>,
-    mut request: Request,
-    next: Next,
-) -> Result<Response, Problem> {
+async fn on_own_thread(State(workers): State<Arc<Workers>>, request: Request, next: Next) -> Result<Response, Problem> {
+    // A request gets a thread, or a turn to write, only once it is whole. So a slow client holds up nobody.
+    let (parts, body) = request.into_parts();
+    let body = read_body(&parts.headers, body).await?;
+    let mut request = Request::from_parts(parts, body.into());
+    let _at_work = workers.at_work.read().await;
     // The first rendering of a document may store details of its buyer.
     let is_document = ["/pdf", "/ubl"].iter().any(|format| request.uri().path().ends_with(format));
     let (farebox, _permit) = match request.method().is_safe() && !is_document {

@@ -1,15 +1,15 @@
 //! What a stack's queues and schedule do, for a local store.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use farebox_operations::Farebox;
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use tokio::sync::watch;
 
 const PAUSE: Duration = Duration::from_millis(500);
 /// Long work is done in slices, so that deliveries go on and a stop is not kept waiting.
-const SLICE: SignedDuration = SignedDuration::from_secs(2);
-const AFTER_A_FAULT: SignedDuration = SignedDuration::from_secs(30);
+const SLICE: Duration = Duration::from_secs(2);
+const AFTER_A_FAULT: Duration = Duration::from_secs(30);
 
 #[derive(Clone, Copy, Debug)]
 enum Job {
@@ -20,8 +20,8 @@ enum Job {
 }
 
 impl Job {
-    fn interval(self) -> SignedDuration {
-        SignedDuration::from_secs(match self {
+    fn interval(self) -> Duration {
+        Duration::from_secs(match self {
             Self::Delivery | Self::Mail => 0,
             Self::Tick => 60,
             Self::Figures => 5,
@@ -45,19 +45,20 @@ impl Job {
 /// Give it a thread and a connection of its own.
 pub async fn keep_schedule(farebox: Farebox, mut stop: watch::Receiver<()>) {
     let clock = farebox.platform().clock.clone();
-    let mut jobs = [Job::Delivery, Job::Mail, Job::Tick, Job::Figures].map(|job| (job, Timestamp::MIN));
+    // Waits are timed by the monotonic clock, since the time of day can be set back.
+    let mut jobs = [Job::Delivery, Job::Mail, Job::Tick, Job::Figures].map(|job| (job, Instant::now()));
     loop {
         for (job, due) in &mut jobs {
-            if *due > clock.now() || stop.has_changed().unwrap_or(true) {
+            if *due > Instant::now() || stop.has_changed().unwrap_or(true) {
                 continue;
             }
             let deadline = clock.now() + SLICE;
             let wait = match job.run(&farebox, deadline).await {
-                true if clock.now() >= deadline => SignedDuration::ZERO,
+                true if clock.now() >= deadline => Duration::ZERO,
                 true => job.interval(),
                 false => job.interval().max(AFTER_A_FAULT),
             };
-            *due = clock.now() + wait;
+            *due = Instant::now() + wait;
         }
         if tokio::time::timeout(PAUSE, stop.changed()).await.is_ok() {
             return;

@@ -39,14 +39,23 @@ async fn a_session_opens_only_the_console_and_does_not_hold_the_token() {
     let served = Served::locally();
     assert_eq!(served.bare("POST /sign-in", &[HOST], "token=wrong").await.status, 403);
     let signed_in = served.bare("POST /sign-in", &[HOST], format!("token={TOKEN}")).await;
-    let cookie = ("cookie", signed_in.headers["set-cookie"].to_str().unwrap().split(';').next().unwrap());
-    assert!(!cookie.1.contains(TOKEN));
-    assert_eq!(served.bare("GET /", &[HOST, cookie], "").await.status, 200);
-    assert_eq!(served.bare("GET /v1/charges", &[HOST, cookie], "").await.status, 401);
-    assert_eq!(served.bare("POST /figures", &[HOST, cookie], "").await.status, 401);
+    let set_cookie = signed_in.headers["set-cookie"].to_str().unwrap();
+    let cookie = ("cookie", set_cookie.split(';').next().unwrap());
+    assert!(!set_cookie.contains(TOKEN));
+    let home = signed_in.headers["location"].to_str().unwrap();
+    assert!(home.len() > 40 && set_cookie.ends_with(&format!("Path={home}")), "{set_cookie}");
+
+    let overview = served.bare(&format!("GET {home}"), &[HOST, cookie], "").await;
+    assert!(overview.text.contains(&format!("href=\"{home}invoices\"")), "{}", overview.text);
+    assert_eq!(served.bare(&format!("GET {home}"), &[HOST], "").await.status, 401);
+    for route in ["GET /", "GET /v1/charges", &format!("GET {home}v1/charges"), &format!("POST {home}figures")] {
+        let reply = served.bare(route, &[HOST, cookie], "").await;
+        assert!(reply.status == 401 && !reply.text.contains(home), "{route}");
+    }
+    let origin = ("origin", "http://localhost:8470");
     assert_eq!(
-        served.bare("POST /figures", &[HOST, cookie, ("origin", "http://localhost:8470")], "").await.status,
-        303
+        served.bare(&format!("POST {home}figures"), &[HOST, cookie, origin], "").await.headers["location"],
+        home
     );
     assert!(!served.bare("POST /sign-in", &[HOST], "").await.text.contains("secret-folder"));
 }

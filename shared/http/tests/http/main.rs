@@ -3,6 +3,7 @@ mod commands;
 mod events;
 mod figures;
 mod lists;
+mod serving;
 
 use axum::Router;
 use axum::body::{Body, to_bytes};
@@ -37,9 +38,7 @@ impl Served {
 
     fn new(world: World, outbox: Outbox) -> Self {
         let farebox = Farebox::new(world.platform.clone(), outbox);
-        let (reader, writer, token) = (farebox.clone(), farebox.clone(), TOKEN.parse().unwrap());
-        let server = Server { reader, writer, token, label: "secret-folder".into(), author: "operator".into() };
-        Self { world, farebox, router: server.into_router().unwrap() }
+        Self { world, router: server(&farebox).into_router().unwrap(), farebox }
     }
 
     /// `line` is like `GET /v1/charges`. Only the given headers are sent.
@@ -95,6 +94,11 @@ impl Reply {
         assert_eq!(self.json["status"], self.status);
         (self.status, self.json["field"].as_str().unwrap_or_default())
     }
+}
+
+fn server(farebox: &Farebox) -> Server {
+    let (reader, writer, token) = (farebox.clone(), farebox.clone(), TOKEN.parse().unwrap());
+    Server { reader, writer, token, label: "secret-folder".into(), author: "operator".into() }
 }
 
 fn encoded(text: &str) -> String {
