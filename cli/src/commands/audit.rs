@@ -1,5 +1,5 @@
-use anyhow::{Result, ensure};
-use farebox_operations::{AuditOptions, AuditReport, Difference};
+use anyhow::{Result, bail};
+use farebox_operations::{AuditOptions, AuditReport, Difference, Scope};
 use farebox_platform::Fault;
 use jiff::{SignedDuration, Timestamp};
 
@@ -8,7 +8,7 @@ use crate::output::{counted, printable};
 
 #[derive(clap::Args)]
 pub struct Audit {
-    /// Publish again what a consumer never got, and rebuild snapshots and views that are wrong
+    /// Publish again what a consumer never got, and rebuild snapshots, views and the record of the settings in force
     #[arg(long)]
     repair: bool,
     /// Only what was written in the last N days
@@ -20,18 +20,26 @@ impl Audit {
     pub async fn run(self, context: &Context) -> Result<()> {
         let (farebox, output) = (context.target.existing().await?, context.output);
         let since = self.days.map(|days| Timestamp::now() - SignedDuration::from_hours(24 * i64::from(days)));
+        let mut wrong_prices = 0;
         let mut show = |difference: Difference| {
-            let Difference { scope, id, problem, repaired } = &difference;
-            let words = format!("{scope} {id}: {problem}{}", if *repaired { " (repaired)" } else { "" });
-            Ok(output.result(&difference, printable(&words)).map_err(Fault::new)?)
+            wrong_prices += usize::from(difference.scope == Scope::Price);
+            Ok(output.result(&difference, in_words(&difference)).map_err(Fault::new)?)
         };
         let report = farebox.audit(AuditOptions { repair: self.repair, since }, &mut show).await?;
         let AuditReport { checked, differences, repaired } = report;
         let left = counted(differences, "difference", "differences");
         let repaired = if self.repair { format!(", {repaired} repaired") } else { String::new() };
         output.result(&report, format_args!("{}, {left}{repaired}.", counted(checked, "check", "checks")))?;
-        let advice = if self.repair { "docs/backup.md says what each kind means" } else { "try `audit --repair`" };
-        ensure!(differences == 0, "the records do not agree; {advice}");
-        Ok(())
+        let advice = match differences {
+            0 => return Ok(()),
+            _ if differences == wrong_prices => "`config apply --reprice --dry-run` shows what a repricing would mend",
+            _ if self.repair => "docs/backup.md says what each kind means",
+            _ => "try `audit --repair`",
+        };
+        bail!("the records do not agree; {advice}")
     }
+}
+
+pub fn in_words(Difference { scope, id, problem, repaired }: &Difference) -> String {
+    printable(&format!("{scope} {id}: {problem}{}", if *repaired { " (repaired)" } else { "" })).into_owned()
 }

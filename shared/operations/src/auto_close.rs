@@ -8,10 +8,12 @@ use jiff::civil::Date;
 use jiff::{Timestamp, ToSpan};
 use serde::{Deserialize, Serialize};
 
-use crate::bookmark::Bookmark;
+use crate::bookmark::{Bookmark, is_ahead};
 use crate::{Farebox, Outbox};
 
 const ROUND: Bookmark<Option<Round>> = Bookmark::new("auto-close");
+/// A version of the settings that was applied under a clock that was ahead, and when that was first seen.
+const MISDATED: Bookmark<(u64, Timestamp)> = Bookmark::new("auto-close-since");
 
 /// A walk through the months that are due. An empty month stays open, and finding it empty reads every account. So a
 /// round keeps its place, and a stack begins one a day.
@@ -35,7 +37,8 @@ impl Farebox {
         let month = closed.map_or(first, |closed| first.max(closed.next()));
         let (today, last) = (self.today().await?, ROUND.read(self.store()).await?.flatten());
         let goes_on = |last: &Round| !last.finished || (last.day == today && !matches!(self.outbox, Outbox::Log(_)));
-        let mut round = match last.filter(goes_on) {
+        // A round from a later day was begun under a clock that was ahead, and has passed months that are not over.
+        let mut round = match last.filter(|last| last.day <= today).filter(goes_on) {
             Some(last) => Round { month: closing.unwrap_or(last.month).max(month), finished: false, ..last },
             None => Round { day: today, month, finished: false },
         };
@@ -80,13 +83,23 @@ impl Farebox {
 
     /// When `auto_close` was last turned on, if it is on.
     async fn auto_close_since(&self) -> Result<Option<Timestamp>, Error> {
-        let (mut since, mut versions) = (None, settings::history(self.store()));
+        let mut first = None;
+        let mut versions = settings::history(self.store());
         while let Some(applied) = versions.try_next().await? {
             if !applied.settings()?.invoicing.auto_close {
                 break;
             }
-            since = Some(applied.at);
+            first = Some((applied.version, applied.at));
         }
-        Ok(since)
+        let Some((version, applied_at)) = first else { return Ok(None) };
+        let now = self.platform.clock.now();
+        match MISDATED.read(self.store()).await? {
+            Some((misdated, seen_at)) if misdated == version && !is_ahead(seen_at, now) => Ok(Some(seen_at)),
+            _ if is_ahead(applied_at, now) => {
+                MISDATED.write(self.store(), &(version, now)).await?;
+                Ok(Some(now))
+            }
+            _ => Ok(Some(applied_at)),
+        }
     }
 }

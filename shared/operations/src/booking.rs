@@ -9,7 +9,7 @@ use farebox_platform::{Error, Fault};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use crate::bookmark::{Bookmark, Place};
+use crate::bookmark::{Bookmark, Place, is_ahead};
 use crate::{Farebox, Outbox};
 
 const LAST_PASS: Bookmark<Pass> = Bookmark::new("booking");
@@ -40,7 +40,7 @@ impl Farebox {
         let now = self.platform.clock.now();
         let from = |since| Pass { since, began: now, after: None, finished: false };
         let is_stale = |last: &Pass| last.finished && now.duration_since(last.began) > PASS_LIFETIME;
-        let mut pass = match LAST_PASS.read(self.store()).await? {
+        let mut pass = match LAST_PASS.read(self.store()).await?.filter(|last| !is_ahead(last.began, now)) {
             Some(last) if time.is_some_and(|time| last.began >= time) && !is_stale(&last) => last,
             Some(last) if last.finished => from(last.began - SETTLING_TIME),
             Some(last) => from(last.since),

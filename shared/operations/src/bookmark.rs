@@ -1,12 +1,20 @@
 //! Long work can outlast a tick, so it keeps its place.
 
 use farebox_platform::Fault;
+use farebox_platform::chronicle::SETTLING_TIME;
 use farebox_platform::store::{Condition, Key, Kind, Store};
+use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 /// Operations' own table. All that it holds can be worked out again.
 pub(crate) const TABLE: &str = "operations";
+
+/// Whether a stored time is from a clock that was ahead, by more than clocks that are right may differ. Going by it
+/// would put the work off until that time.
+pub(crate) fn is_ahead(time: Timestamp, now: Timestamp) -> bool {
+    time.duration_since(now) > SETTLING_TIME
+}
 
 /// A key in a table that its reader knows.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

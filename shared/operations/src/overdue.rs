@@ -14,7 +14,8 @@ impl Farebox {
     pub(crate) async fn notice_overdue(&self, deadline: Timestamp) -> Result<usize, Error> {
         let (today, last) = (self.today().await?, ROUND.read(self.store()).await?);
         let (day, mut after) = match last.clone() {
-            Some((day, Some(place))) => (day, Some(place.within(farebox_invoicing::SERVICE))),
+            // A round from a later day was begun under a clock that was ahead.
+            Some((day, Some(place))) if day <= today => (day, Some(place.within(farebox_invoicing::SERVICE))),
             Some((day, None)) if day == today && !matches!(self.outbox, Outbox::Log(_)) => return Ok(0),
             _ => (today, None),
         };

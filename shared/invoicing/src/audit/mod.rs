@@ -1,5 +1,6 @@
 //! Checks invoicing's records against each other. Each check only reads, and says in words what it found.
 
+mod closes;
 mod invoice;
 mod lines;
 mod numbers;
@@ -9,7 +10,7 @@ use farebox_platform::store::Key;
 
 use crate::Invoicing;
 use crate::stream::{CHANGES, is_first_change};
-use crate::usage::DIRECTORY;
+use crate::usage::{BOOKINGS, DIRECTORY};
 
 /// Some ids, and the key to go on from if there are more.
 pub type Ids = (Vec<String>, Option<Key>);
@@ -19,6 +20,10 @@ impl Invoicing {
     pub async fn customer_ids(&self, after: Option<&Key>, limit: usize) -> Result<Ids, Fault> {
         let page = self.store().range(&DIRECTORY.range(""), after, limit).await?;
         Ok((page.records.into_iter().map(|record| record.key.sort).collect(), page.next))
+    }
+
+    pub async fn is_booked(&self, rental: &str) -> Result<bool, Fault> {
+        Ok(BOOKINGS.get(self.store(), BOOKINGS.key(rental, "")).await?.is_some())
     }
 
     /// Invoices that have events.

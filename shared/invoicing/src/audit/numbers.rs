@@ -47,11 +47,14 @@ impl Invoicing {
     }
 
     /// Makes numbering go on after `last`, the newest number that was ever sent out. Says how many documents up to
-    /// it this store does not have.
-    pub async fn continue_after(&self, last: Option<&str>) -> Result<u64, Error> {
-        let unreadable = || Error::Refused("the last number must end in its sequence number, like INV-000123".into());
-        let confirmed = last.map(|last| books::sequence_in(last).ok_or_else(unreadable)).transpose()?;
-        let first_number = self.platform.settings().await?.invoicing.first_number;
+    /// it this store does not have. Their numbers are gone for good, so `agreed_to_skip` must say how many they are.
+    pub async fn continue_after(&self, last: Option<&str>, agreed_to_skip: u64) -> Result<u64, Error> {
+        let settings = self.platform.settings().await?;
+        let confirmed = match last {
+            Some(last) => Some(self.sequence_of(last, &settings.invoicing.number_prefix).await?),
+            None => None,
+        };
+        let first_number = settings.invoicing.first_number;
         let plan = || async {
             let Versioned { value: mut books, version } = Books::read(self.store()).await?;
             let (first, next) =
@@ -63,9 +66,17 @@ impl Invoicing {
                     Err(Error::Refused(format!("that would skip over {MAX_LOST} numbers; check it for a typing error")))
                 }
                 Some(last) if last >= next => {
+                    let lost = last + 1 - next;
+                    if lost != agreed_to_skip {
+                        return Err(Error::Refused(format!(
+                            "this store's next number is {}, so that would skip {lost} for good: check it for a typing \
+                             error. If those documents were sent out and are lost, add --skip {lost}",
+                            Number::new(&settings.invoicing.number_prefix, next)
+                        )));
+                    }
                     books.used = Some(first..=last);
                     books.lost.push(next..=last);
-                    Ok((last + 1 - next, vec![books.write(version)]))
+                    Ok((lost, vec![books.write(version)]))
                 }
                 _ => Err(Error::Refused(format!(
                     "this store has numbers up to {}, so the last one cannot be lower",
@@ -75,4 +86,23 @@ impl Invoicing {
         };
         self.platform.transact(plan).await
     }
+
+    /// A number with a foreign prefix is a typing error, or is from another operator's sequence.
+    async fn sequence_of(&self, number: &str, prefix_in_force: &str) -> Result<u64, Error> {
+        let unreadable = || Error::Refused("the last number must end in its sequence number, like INV-000123".into());
+        let sequence = books::sequence_in(number).ok_or_else(unreadable)?;
+        let newest = self.last_number().await?;
+        let known = ["", prefix_in_force, newest.as_ref().map_or("", |newest| prefix_of(newest.as_str()))];
+        if known.iter().any(|prefix| prefix.eq_ignore_ascii_case(prefix_of(number))) {
+            return Ok(sequence);
+        }
+        Err(Error::Refused(format!(
+            "{number:?} is not a number of this store, whose prefix is {prefix_in_force:?}: check it for a typing \
+             error. If number_prefix was changed after the backup, apply those settings first"
+        )))
+    }
+}
+
+fn prefix_of(number: &str) -> &str {
+    number.trim_end_matches(|c: char| c.is_ascii_digit())
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{AuditReport, Difference, Progress, Recent};
 use crate::Farebox;
-use crate::bookmark::Bookmark;
+use crate::bookmark::{Bookmark, is_ahead};
 
 const DAILY: Bookmark<Daily> = Bookmark::new("daily-audit");
 const A_DAY: SignedDuration = SignedDuration::from_hours(24);
@@ -30,7 +30,8 @@ impl Farebox {
     /// Begins or continues the day's audit of recent writes, with repair. Gives its report when it has finished.
     pub(crate) async fn audit_daily(&self, deadline: Timestamp) -> Result<Option<AuditReport>, Error> {
         let now = self.platform.clock.now();
-        let mut daily = match DAILY.read(self.store()).await? {
+        let last = DAILY.read(self.store()).await?.filter(|last| !is_ahead(last.recent.until, now));
+        let mut daily = match last {
             Some(unfinished) if unfinished.progress.scope.is_some() => unfinished,
             Some(last) if now.duration_since(last.recent.until) < A_DAY => return Ok(None),
             last => {

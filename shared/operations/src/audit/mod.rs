@@ -1,15 +1,16 @@
 //! Reconciles what the services have stored, and has them mend what they can.
 
 mod daily;
+mod looks;
 mod messages;
+mod prices;
 mod scope;
 mod subjects;
+mod unbookable;
 
 use std::collections::HashSet;
-use std::time::Duration;
 
 use farebox_platform::Error;
-use farebox_platform::settings::Policy;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -21,10 +22,6 @@ use subjects::Recent;
 
 /// Suspects are looked at again together, so that the waits are few and memory is flat.
 const SUSPECTS_AT_ONCE: usize = 10_000;
-/// Under traffic, records differ for a moment. Only what differs at each of these looks is reported.
-const LOOKS: u32 = 4;
-const LOCAL_PAUSE: Duration = Duration::from_millis(100);
-const STACK_PAUSE: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct AuditOptions {
@@ -36,7 +33,7 @@ pub struct AuditOptions {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Difference {
     pub scope: Scope,
-    /// Of a rental, a customer or an invoice, a sequence number, or the key of a fact.
+    /// Of a rental, a customer or an invoice, a version, a month, a sequence number, or the key of a fact.
     pub id: String,
     pub problem: String,
     pub repaired: bool,
@@ -64,7 +61,7 @@ impl Progress {
     }
 }
 
-type Found<'a> = &'a mut (dyn FnMut(Difference) -> Result<(), Error> + Send);
+pub(crate) type Found<'a> = &'a mut (dyn FnMut(Difference) -> Result<(), Error> + Send);
 
 impl Farebox {
     /// Tells `found` of each difference, repaired or not.
@@ -84,52 +81,30 @@ impl Farebox {
         found: Found<'_>,
     ) -> Result<(), Error> {
         let mut suspects = Vec::new();
+        let mut checked_customers = HashSet::new();
         while let Some(scope) = progress.scope {
-            let (ids, next) = self.subjects(scope, recent, progress.after.take()).await?;
+            let (mut ids, next) = self.subjects(scope, recent, progress.after.take()).await?;
+            // Each page of recent charges may name a customer again, and their check reads their whole history.
+            if recent.is_some() && matches!(scope, Scope::Count | Scope::Lines) {
+                ids.retain(|customer| checked_customers.insert((scope, customer.clone())));
+            }
             progress.report.checked += ids.len();
             suspects.extend(self.check(scope, &ids).await?);
             let out_of_time = self.platform.clock.now() >= deadline;
             if next.is_none() || out_of_time || suspects.len() >= SUSPECTS_AT_ONCE {
-                for difference in self.confirm(scope, std::mem::take(&mut suspects), repair).await? {
+                for difference in self.confirm(scope, std::mem::take(&mut suspects), repair, deadline).await? {
                     progress.report.repaired += usize::from(difference.repaired);
                     progress.report.differences += usize::from(!difference.repaired);
                     found(difference)?;
                 }
             }
-            (progress.scope, progress.after) = (if next.is_some() { Some(scope) } else { scope.next() }, next);
-            if out_of_time {
+            progress.scope = if next.is_some() { Some(scope) } else { scope.next() };
+            progress.after = next;
+            // The progress is stored, and release 0.1.0 could not read one that stops before the closes.
+            if out_of_time && progress.scope != Some(Scope::Close) {
                 break;
             }
         }
         Ok(())
     }
-
-    async fn confirm(&self, scope: Scope, suspects: Vec<Difference>, repair: bool) -> Result<Vec<Difference>, Error> {
-        let mut differences = self.still_different(scope, suspects).await?;
-        if repair && self.repair(scope, &ids(&differences)).await? {
-            let left = self.still_different(scope, differences.clone()).await?;
-            let left: HashSet<_> = left.iter().map(|difference| &difference.id).collect();
-            differences.iter_mut().for_each(|difference| difference.repaired = !left.contains(&difference.id));
-        }
-        Ok(differences)
-    }
-
-    async fn still_different(&self, scope: Scope, mut suspects: Vec<Difference>) -> Result<Vec<Difference>, Error> {
-        let pause = if self.platform.settings.policy() == Policy::Local { LOCAL_PAUSE } else { STACK_PAUSE };
-        for _ in 1..LOOKS {
-            if suspects.is_empty() {
-                break;
-            }
-            self.platform.clock.sleep(pause).await;
-            suspects = self.check(scope, &ids(&suspects)).await?;
-        }
-        Ok(suspects)
-    }
-}
-
-fn ids(differences: &[Difference]) -> Vec<String> {
-    let mut ids: Vec<_> = differences.iter().map(|difference| difference.id.clone()).collect();
-    ids.sort_unstable();
-    ids.dedup();
-    ids
 }

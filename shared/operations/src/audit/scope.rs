@@ -2,14 +2,16 @@
 
 use farebox_billing::{CHARGES, facts_of, find_charges, rides_of};
 use farebox_platform::Error;
+use farebox_platform::settings::Applied;
 use farebox_platform::store::in_parallel;
 use serde::{Deserialize, Serialize};
 
 use super::Difference;
-use crate::Farebox;
+use super::unbookable::is_unbookable;
 use crate::booking::usage;
+use crate::{Farebox, events_of};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum Scope {
@@ -27,12 +29,27 @@ pub enum Scope {
     Receipt,
     /// Notifications has had a recent fact of invoicing.
     Notice,
+    /// A version of the settings is stored, and the newest is in force.
+    Settings,
+    /// A month's close is in the books, with the terms that it pinned.
+    Close,
+    /// A charge has its tariff's price. It is checked along with [`Scope::Charge`].
+    Price,
 }
 
 impl Scope {
-    /// Charges come first, since mending them mends counts too.
-    pub(super) const ALL: [Self; 7] =
-        [Self::Charge, Self::Count, Self::Lines, Self::Invoice, Self::Number, Self::Receipt, Self::Notice];
+    /// Everything else needs the settings. Charges come before counts, since mending them mends those too.
+    pub(super) const ALL: [Self; 9] = [
+        Self::Settings,
+        Self::Close,
+        Self::Charge,
+        Self::Count,
+        Self::Lines,
+        Self::Invoice,
+        Self::Number,
+        Self::Receipt,
+        Self::Notice,
+    ];
 
     pub(super) fn next(self) -> Option<Self> {
         Self::ALL.into_iter().skip_while(|scope| *scope != self).nth(1)
@@ -46,11 +63,21 @@ impl Farebox {
         }
         let ids: Vec<_> = ids.iter().map(String::as_str).collect();
         let problems: Vec<Vec<String>> = match scope {
-            Scope::Charge => {
-                // A charge is never deleted, so these line up with the ids.
-                let charges: Vec<_> = find_charges(self.store(), &ids).await?.iter().flatten().map(usage).collect();
-                self.invoicing.check_bookings(&charges).await?.into_iter().map(Vec::from_iter).collect()
+            Scope::Settings => {
+                let mut problems = Vec::new();
+                for version in ids.iter().filter_map(|id| id.parse().ok()) {
+                    problems.push(Vec::from_iter(Applied::check(self.store(), version).await?));
+                }
+                problems
             }
+            Scope::Close => {
+                let mut problems = Vec::new();
+                for month in &ids {
+                    problems.push(self.invoicing.check_close(month.parse()?).await?);
+                }
+                problems
+            }
+            Scope::Charge | Scope::Price => return self.check_charges(&ids).await,
             Scope::Count => {
                 let counts =
                     rides_of(self.store(), &ids).await?.into_iter().zip(self.invoicing.booked_rides(&ids).await?);
@@ -78,6 +105,20 @@ impl Farebox {
         Ok(differences.collect())
     }
 
+    async fn check_charges(&self, rentals: &[&str]) -> Result<Vec<Difference>, Error> {
+        let mut charges: Vec<_> = find_charges(self.store(), rentals).await?.into_iter().flatten().collect();
+        let mut differences = self.check_prices(&charges).await?;
+        charges.retain(|charge| !is_unbookable(charge));
+        let usages: Vec<_> = charges.iter().map(usage).collect();
+        let problems = self.invoicing.check_bookings(&usages).await?;
+        for (usage, problem) in usages.into_iter().zip(problems) {
+            if let Some(problem) = problem {
+                differences.push(Difference { scope: Scope::Charge, id: usage.rental_id, problem, repaired: false });
+            }
+        }
+        Ok(differences)
+    }
+
     async fn check_lines(&self, customer: &str) -> Result<Vec<String>, Error> {
         let (mut problems, rentals) = self.invoicing.check_lines(customer).await?;
         let keys: Vec<_> = rentals.iter().map(|rental| CHARGES.key(rental, "")).collect();
@@ -96,16 +137,26 @@ impl Farebox {
     /// Says whether there was anything to try. Other differences mean that records were lost or altered.
     pub(super) async fn repair(&self, scope: Scope, ids: &[String]) -> Result<bool, Error> {
         match scope {
+            // A stack's schedule may not write settings. The difference is then reported as it was.
+            Scope::Settings if !ids.is_empty() => {
+                _ = Applied::restore_newest(self.store()).await;
+                self.platform.settings.forget();
+            }
             Scope::Charge => {
                 let facts = in_parallel(ids.iter().map(|rental| facts_of(self.store(), rental)).collect()).await;
-                self.publish_again(&facts.into_iter().collect::<Result<Vec<_>, _>>()?.concat()).await?;
+                let mut facts = facts.into_iter().collect::<Result<Vec<_>, _>>()?.concat();
+                // A later revision states the whole charge, so one that has no valid event can be left out.
+                facts.retain(|fact| !matches!(events_of(fact), Err(Error::Invalid(_))));
+                self.publish_again(&facts).await?;
             }
             // One whose events are missing cannot be rebuilt, and is then reported as it was.
             Scope::Invoice => _ = in_parallel(ids.iter().map(|id| self.invoicing.rebuild_invoice(id)).collect()).await,
             Scope::Receipt | Scope::Notice => {
                 self.publish_again(&self.facts_at(&ids.iter().map(String::as_str).collect::<Vec<_>>()).await?).await?;
             }
-            Scope::Count | Scope::Lines | Scope::Number => return Ok(false),
+            Scope::Settings | Scope::Close | Scope::Price | Scope::Count | Scope::Lines | Scope::Number => {
+                return Ok(false);
+            }
         }
         Ok(!ids.is_empty())
     }

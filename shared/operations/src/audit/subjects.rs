@@ -2,6 +2,7 @@
 
 use farebox_billing::{CHARGES, RIDES};
 use farebox_invoicing::invoice_of;
+use farebox_platform::settings::Applied;
 use farebox_platform::store::{Key, Page};
 use farebox_platform::{Error, Fault, chronicle};
 use jiff::Timestamp;
@@ -37,8 +38,21 @@ impl Farebox {
         let within = |table| after.clone().map(|after| after.within(table));
         let (store, limit) = (self.store(), SUBJECTS_IN_A_PAGE);
         let (mut ids, next) = match (scope, recent) {
-            (Scope::Charge, None) => ids_on(CHARGES.page(store, within(billing).as_ref(), limit).await?, rental_of),
-            (Scope::Charge, Some(recent)) => {
+            (Scope::Settings, _) => {
+                let versions = 1..=Applied::highest_version(store).await?;
+                (versions.map(|version| version.to_string()).collect(), None)
+            }
+            (Scope::Close, _) => {
+                let mut months = self.invoicing.months_with_a_close().await?;
+                if recent.is_none() {
+                    months.extend(self.invoicing.invoiced_months().await?);
+                }
+                (months.iter().map(ToString::to_string).collect(), None)
+            }
+            (Scope::Charge | Scope::Price, None) => {
+                ids_on(CHARGES.page(store, within(billing).as_ref(), limit).await?, rental_of)
+            }
+            (Scope::Charge | Scope::Price, Some(recent)) => {
                 let (facts, next) = self.recent_facts(billing, recent, after, limit).await?;
                 (facts.iter().filter_map(rental_of).map(str::to_owned).collect(), next)
             }

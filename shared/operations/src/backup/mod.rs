@@ -1,6 +1,7 @@
 //! Moves a whole store, between any two kinds.
 
 mod archive;
+mod resume;
 
 use std::io::{self, Read, Seek, Write};
 
@@ -12,7 +13,7 @@ use farebox_platform::{Error, Fault};
 use futures::TryStreamExt;
 use serde::Serialize;
 
-use crate::{AuditOptions, Farebox, bookmark};
+use crate::{Farebox, bookmark};
 use archive::{Reader, Writer};
 
 const BATCH_BYTES: usize = 16 * 1024 * 1024;
@@ -91,25 +92,5 @@ impl Farebox {
             }
         }
         Ok(())
-    }
-
-    /// Lifts the hold of an imported store, if its audit passes. `last_number` is the newest number that was ever sent
-    /// out. Says how many documents up to it the store lacks.
-    pub async fn resume(&self, last_number: Option<&str>) -> Result<u64, Error> {
-        if Hold::read(self.store()).await? != Some(Hold::Unconfirmed) {
-            self.platform.settings().await?;
-            return Err(Error::Refused("this store is not on hold".into()));
-        }
-        let differences = self.audit(AuditOptions::default(), &mut |_| Ok(())).await?.differences;
-        if differences > 0 {
-            return Err(Error::Refused(format!(
-                "the audit finds differences ({differences}): run `farebox audit --repair`"
-            )));
-        }
-        let lost = self.invoicing.continue_after(last_number).await?;
-        self.catch_up().await?;
-        Hold::Lifted { at: self.platform.clock.now() }.write(self.store()).await?;
-        self.platform.settings.forget();
-        Ok(lost)
     }
 }

@@ -1,10 +1,11 @@
-use farebox_operations::{AuditOptions, Farebox, Outbox, Scope};
+use farebox_operations::{ApplyOptions, AuditOptions, Farebox, Outbox, Scope};
 use farebox_platform::outbox::FactLog;
+use farebox_platform::settings::{self, Applied};
 use farebox_platform::store::{Action, Condition, Record, Store};
-use farebox_testkit::{World, ride, utc};
+use farebox_testkit::{World, ride, source, utc};
 use jiff::Timestamp;
 
-use crate::support::{farebox, run, signature};
+use crate::support::{TARIFF, apply, at_rate, farebox, plans, run, signature};
 
 /// Each difference as `scope id`, with a mark if it was repaired.
 pub async fn audit(farebox: &Farebox, repair: bool) -> Vec<String> {
@@ -76,6 +77,7 @@ async fn the_loss_of_any_one_record_is_found() {
         ("invoicing", "events#", Scope::Number, false),
         ("invoicing", "number#", Scope::Number, false),
         ("invoicing", "books#", Scope::Invoice, false),
+        ("invoicing", "books#", Scope::Close, false),
         ("invoicing", "invoice#", Scope::Invoice, true),
         ("invoicing", "by-customer#", Scope::Invoice, true),
         ("invoicing", "receivables*", Scope::Invoice, true),
@@ -139,4 +141,95 @@ async fn the_daily_audit_reads_only_what_is_new_but_returns_to_a_difference() {
     run(&farebox(&world), &[ride("r4", "a", 60)]).await;
     assert_eq!(differences("2026-12-08T00:00:00Z").await, 1);
     assert_eq!(differences("2026-12-09T00:00:00Z").await, 1);
+}
+
+pub async fn lose(world: &World, table: &'static str, partition: &str, sort: &str) {
+    let records = world.sqlite.scan(table, partition, None, 100).await.unwrap().records;
+    let record = records.into_iter().find(|record| record.key.sort == sort).unwrap();
+    world.sqlite.commit(&[Action::Delete(record.key, Condition::Always)]).await.unwrap();
+}
+
+/// As two repricings at once could leave a store: the tariff is 5.00, and `wrong` and `waived` were priced at 0.50.
+pub async fn mispriced() -> World {
+    let world = World::default();
+    run(&farebox(&world), &[ride("wrong", "a", 60), ride("waived", "a", 60)]).await;
+    farebox(&world).adjust("waived", "0", &signature()).await.unwrap();
+    world.configure(TARIFF, &[("plans.json", &plans("standard", "5.00", "EUR"))]).await;
+    world
+}
+
+pub async fn reprice(world: &World) {
+    let options = ApplyOptions { reprice: Some(signature()), ..ApplyOptions::default() };
+    farebox(world).apply_settings(at_rate("5.00", "EUR"), options).await.unwrap();
+}
+
+#[tokio::test]
+async fn a_charge_without_its_tariffs_price_is_found_and_a_repricing_mends_it() {
+    let world = mispriced().await;
+    assert_eq!(audit(&farebox(&world), true).await, ["price wrong"]);
+    reprice(&world).await;
+    assert_eq!(audit(&farebox(&world), false).await, [""; 0]);
+}
+
+#[tokio::test]
+async fn a_repricing_under_way_or_a_later_tariff_is_no_difference() {
+    let world = closed_month().await;
+    let both = format!("{TARIFF}[[tariff]]\nfile = 'later.json'\nfrom = '2027-01-01T00:00:00Z'");
+    let [now, later] = ["0.50", "0.90"].map(|rate| plans("standard", rate, "EUR"));
+    apply(&farebox(&world), source(&both, &[("plans.json", &now), ("later.json", &later)])).await.unwrap();
+    world.clock.set(utc("2027-02-01T00:00:00Z"));
+    assert_eq!(audit(&farebox(&world), false).await, [""; 0]);
+    let next = Applied { version: 2, at: world.platform.clock.now(), source: at_rate("5.00", "EUR") };
+    settings::apply(&*world.sqlite, &next, true).await.unwrap();
+    assert_eq!(audit(&farebox(&world), false).await, [""; 0]);
+}
+
+#[tokio::test]
+async fn settings_whose_head_is_lost_are_a_fault_until_the_audit_restores_it() {
+    let world = World::default();
+    world.configure("[invoicing]\ntax_percent = 7", &[]).await;
+    world.configure("[invoicing]\ntax_percent = 19", &[]).await;
+    run(&farebox(&world), &[ride("r", "c", 60)]).await;
+    lose(&world, "settings", "settings#", "").await;
+    let refusal = farebox(&world).close("2026-11".parse().unwrap(), false).await.unwrap_err();
+    assert!(refusal.to_string().contains("audit --repair"), "{refusal}");
+    assert_eq!(audit(&farebox(&world), true).await, ["settings 2 repaired"]);
+    assert_eq!(farebox(&world).settings().await.unwrap().invoicing.tax_percent, Some(19.into()));
+
+    lose(&world, "settings", "settings#", "a1").await;
+    assert_eq!(audit(&farebox(&world), true).await, ["settings 1"]);
+}
+
+#[tokio::test]
+async fn the_lost_terms_of_any_close_are_found() {
+    for month in ["2026-11", "2026-12"] {
+        let world = closed_month().await;
+        world.clock.set(utc("2027-01-05T00:00:00Z"));
+        farebox(&world).close("2026-12".parse().unwrap(), false).await.unwrap();
+        lose(&world, "invoicing", "terms#", month).await;
+        assert_eq!(audit(&farebox(&world), true).await, [format!("close {month}")]);
+    }
+}
+
+#[tokio::test]
+async fn an_audit_of_recent_writes_checks_a_customer_once_however_many_rides_they_have() {
+    const RIDES: usize = 1000;
+    let world = World::default();
+    run(&farebox(&world), &Vec::from_iter((0..RIDES).map(|n| ride(&format!("r{n}"), "c", 60)))).await;
+    let recent = AuditOptions { repair: false, since: Some(Timestamp::UNIX_EPOCH) };
+    let report = farebox(&world).audit(recent, &mut |_| Ok(())).await.unwrap();
+    assert_eq!(report.checked, RIDES + 2, "each charge, and the customer's count and lines");
+}
+
+#[tokio::test]
+async fn the_daily_audit_goes_on_after_a_clock_that_was_ahead() {
+    // The first tick finishes its audit, or runs out of time.
+    for deadline in [Timestamp::MAX, Timestamp::MIN] {
+        let world = closed_month().await;
+        world.clock.set(utc("2031-01-01T00:00:00Z"));
+        farebox(&world).tick(deadline).await.unwrap();
+        world.clock.set(utc("2026-12-06T00:00:00Z"));
+        lose_on_the_way_to("invoicing", &world, &[ride("dropped", "b", 60)]).await;
+        assert_eq!(farebox(&world).tick(Timestamp::MAX).await.unwrap().audit.unwrap().repaired, 1);
+    }
 }

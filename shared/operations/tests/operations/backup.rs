@@ -1,11 +1,13 @@
 use std::io::Cursor;
 
-use farebox_operations::{Farebox, InvoiceFilter, Outbox};
+use farebox_billing::{CHARGES, RIDES};
+use farebox_operations::{Difference, Farebox, InvoiceFilter, Outbox};
 use farebox_platform::outbox::FactLog;
-use farebox_testkit::{Mishap, World, ride};
+use farebox_platform::store::{Action, Store};
+use farebox_testkit::{Mishap, World, ride, utc};
 use futures::TryStreamExt;
 
-use crate::audit::{audit, closed_month};
+use crate::audit::{audit, closed_month, lose, mispriced, reprice};
 use crate::support::{assert_refused, charges, farebox, run};
 
 async fn export(world: &World) -> Cursor<Vec<u8>> {
@@ -59,7 +61,7 @@ async fn issuing_waits_for_the_last_number() {
 #[tokio::test]
 async fn numbers_that_a_restore_has_lost_are_never_used_again() {
     let new = imported(&closed_month().await).await;
-    assert_eq!(farebox(&new).resume(Some("INV-000005")).await, Ok(3));
+    assert_eq!(farebox(&new).resume_skipping(Some("INV-000005"), 3, &mut |_| Ok(())).await, Ok(3));
     close_december(&new).await.unwrap();
     assert_eq!(numbers(&new).await, ["INV-000001", "INV-000002", "INV-000006"]);
     assert_eq!(audit(&farebox(&new), false).await, [""; 0]);
@@ -109,4 +111,52 @@ async fn a_damaged_file_or_a_used_store_is_refused_with_nothing_written() {
     }
     assert_refused(farebox(&old).import(Cursor::new(whole.clone())).await, "needs a new store");
     farebox(&new).import(Cursor::new(whole)).await.unwrap();
+}
+
+#[tokio::test]
+async fn a_mistyped_last_number_skips_nothing() {
+    let new = farebox(&imported(&closed_month().await).await);
+    assert_refused(new.resume(Some("INV-000020")).await, "add --skip 18");
+    assert_refused(new.resume_skipping(Some("INV-000020"), 1, &mut |_| Ok(())).await, "add --skip 18");
+    assert_refused(new.resume(Some("IVN-000002")).await, "whose prefix is \"INV-\"");
+    assert_eq!(new.resume(Some("inv-2")).await, Ok(0));
+}
+
+#[tokio::test]
+async fn wrong_prices_keep_the_hold_until_a_repricing() {
+    let new = imported(&mispriced().await).await;
+    assert_refused(farebox(&new).resume(None).await, "config apply --reprice");
+    reprice(&new).await;
+    assert_eq!(farebox(&new).resume(None).await, Ok(0));
+}
+
+#[tokio::test]
+async fn lost_terms_are_named_and_do_not_keep_the_hold() {
+    let old = closed_month().await;
+    lose(&old, "invoicing", "terms#", "2026-11").await;
+    let mut named = Vec::new();
+    let mut keep = |difference: Difference| {
+        named.push(difference.id);
+        Ok(())
+    };
+    assert_eq!(farebox(&imported(&old).await).resume_skipping(Some("INV-000002"), 0, &mut keep).await, Ok(0));
+    assert_eq!(named, ["2026-11"]);
+}
+
+#[tokio::test]
+async fn a_ride_from_before_the_year_0_does_not_keep_the_hold() {
+    let old = closed_month().await;
+    // What release 0.1.0 stored for a ride at 0000-01-01T00:00:00+01:00.
+    let mut charge = CHARGES.get(&*old.sqlite, CHARGES.key("r1", "")).await.unwrap().unwrap().value;
+    charge.original.ride.rental_id = "ancient".into();
+    charge.original.ride.started_at = utc("-000001-12-31T23:00:00Z");
+    charge.original.ride.ended_at = utc("-000001-12-31T23:01:00Z");
+    let count = || Action::Add(RIDES.key("a", ""), 1);
+    old.platform.commit(vec![CHARGES.insert(CHARGES.key("ancient", ""), &charge), count()]).await.unwrap();
+    farebox(&old).catch_up().await.unwrap();
+    assert_eq!(audit(&farebox(&old), false).await, [""; 0]);
+    assert_eq!(farebox(&imported(&old).await).resume(Some("INV-000002")).await, Ok(0));
+
+    old.sqlite.commit(&[count()]).await.unwrap();
+    assert_eq!(audit(&farebox(&old), false).await, ["count a"], "it explains one ride, and no more");
 }

@@ -149,3 +149,21 @@ async fn a_schedule_that_calls_every_minute_ticks_hourly_unless_work_is_left() {
     assert_eq!(world.store.take_calls(), 1);
     assert!(ticks("2026-12-06T01:01:00Z", Timestamp::MAX).await);
 }
+
+#[tokio::test]
+async fn auto_close_that_was_turned_on_under_a_clock_that_was_ahead_counts_from_the_first_tick() {
+    let world = november(AUTO_CLOSE, "2031-01-01T00:00:00Z").await;
+    assert_eq!(tick(&world, "2026-11-20T00:00:00Z").await, 0);
+    assert_eq!(tick(&world, "2026-12-03T00:00:00Z").await, 1);
+}
+
+#[tokio::test]
+async fn a_stack_books_and_closes_after_a_clock_that_was_ahead() {
+    let (world, stack) = stack_of(0, AUTO_CLOSE, "2026-11-01T00:00:00Z").await;
+    world.clock.set(utc("2027-06-05T00:00:00Z"));
+    assert_eq!(issued_by(&stack, Timestamp::MAX).await, 0);
+    world.clock.set(utc("2026-12-06T00:00:00Z"));
+    // Its event is lost, so only the pass before a close books it.
+    run(&stack, &[ride("r", "c", 60)]).await;
+    assert_eq!(issued_by(&stack, Timestamp::MAX).await, 1);
+}

@@ -1,11 +1,11 @@
-use futures::StreamExt;
 use futures::stream::{self, BoxStream};
+use futures::{StreamExt, TryStreamExt};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::hold::HOLD;
 use super::{Hold, Settings, Source};
-use crate::store::{Action, CommitError, Condition, Key, Kind, Store, sortable};
+use crate::store::{Action, CommitError, Condition, Key, Kind, Range, Record, Store, sortable};
 use crate::{Error, Fault};
 
 /// Every version under its number, and the newest also under the empty sort key.
@@ -27,6 +27,39 @@ impl Applied {
             |error| Fault::new(format!("version {} of the settings cannot be read: {error}", self.version));
         Ok(Settings { version: self.version, ..self.source.settings().map_err(unreadable)? })
     }
+
+    /// The highest version of which the store has any record, or 0.
+    pub async fn highest_version(store: &dyn Store) -> Result<u64, Fault> {
+        let versions = VERSIONS.read(store, VERSIONS.range(""));
+        versions.try_fold(0, |highest, applied| std::future::ready(Ok(applied.version.max(highest)))).await
+    }
+
+    /// What is wrong with the records of a version.
+    pub async fn check(store: &dyn Store, version: u64) -> Result<Option<String>, Fault> {
+        let Some(numbered) = applied(store, Some(version)).await? else {
+            return Ok(Some("this version is missing".into()));
+        };
+        let is_superseded = applied(store, Some(version + 1)).await?.is_some();
+        let problem = match VERSIONS.get(store, key(None)).await?.map(|head| head.value) {
+            _ if is_superseded => None,
+            Some(head) if head.version > version => None,
+            Some(head) if head == numbered => numbered.settings().err().map(|fault| fault.to_string()),
+            Some(_) => Some("it is the newest version, and other settings are in force".into()),
+            None => Some("it is the newest version, and the record that puts it in force is missing".into()),
+        };
+        Ok(problem)
+    }
+
+    /// Puts the newest version in force again, from its numbered record.
+    pub async fn restore_newest(store: &dyn Store) -> Result<(), Fault> {
+        let mut numbered = VERSIONS.read(store, Range { first: sortable(1), ..VERSIONS.range("") });
+        let mut newest = None;
+        while let Some(applied) = numbered.try_next().await? {
+            newest = Some(applied);
+        }
+        let Some(newest) = newest else { return Ok(()) };
+        Ok(store.commit(&[VERSIONS.put(key(None), &newest, newest.version, Condition::AtMost(newest.version))]).await?)
+    }
 }
 
 fn key(version: Option<u64>) -> Key {
@@ -35,6 +68,9 @@ fn key(version: Option<u64>) -> Key {
 
 /// One version, or with `None` the newest.
 pub async fn applied(store: &dyn Store, version: Option<u64>) -> Result<Option<Applied>, Fault> {
+    if version.is_none() {
+        return newest(store).await.map(|(applied, _)| applied);
+    }
     Ok(VERSIONS.get(store, key(version)).await?.map(|stored| stored.value))
 }
 
@@ -51,9 +87,19 @@ pub fn history(store: &dyn Store) -> BoxStream<'_, Result<Applied, Fault>> {
 
 /// The newest version and the hold, in one call.
 pub(super) async fn newest(store: &dyn Store) -> Result<(Option<Applied>, Option<Hold>), Fault> {
-    let mut records = store.get(&[key(None), Hold::key()]).await?.into_iter();
-    let applied = records.next().flatten().map(|record| VERSIONS.decode(&record)).transpose()?;
-    Ok((applied, records.next().flatten().map(|record| HOLD.decode(&record)).transpose()?))
+    let records = store.get(&[key(None), key(Some(1)), Hold::key()]).await?;
+    let [head, first, hold]: [Option<Record>; 3] =
+        records.try_into().map_err(|_| Fault::new("the store did not answer for each key"))?;
+    let hold = hold.map(|record| HOLD.decode(&record)).transpose()?;
+    let is_importing = matches!(hold, Some(Hold::Importing { .. }));
+    // Going on with the defaults would charge the built-in tariff, and bill no tax.
+    if head.is_none() && first.is_some() && !is_importing {
+        return Err(Fault::new(
+            "settings were applied to this store, and the record of those in force is missing: \
+             `farebox audit --repair` restores it",
+        ));
+    }
+    Ok((head.map(|record| VERSIONS.decode(&record)).transpose()?, hold))
 }
 
 /// Stores the next version, unless someone else has just done so. A repricing is marked as begun in the same commit,
