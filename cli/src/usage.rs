@@ -5,11 +5,15 @@ use std::fmt::Display;
 use clap::error::ErrorKind;
 use clap::parser::ValueSource;
 use clap::{ArgMatches, Command, Parser};
+use jiff::civil::Date;
 
 /// Exits on wrong usage, as clap does.
 pub fn parse<P: Parser>() -> P {
     let matches = P::command().get_matches();
     if let Some(problem) = stray_option(&P::command(), &matches) {
+        refuse::<P>(problem);
+    }
+    if let Some(problem) = reversed_days(&matches) {
         refuse::<P>(problem);
     }
     P::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
@@ -33,4 +37,14 @@ fn stray_option(command: &Command, matches: &ArgMatches) -> Option<String> {
         )),
         None => stray_option(command.find_subcommand(name)?, inner),
     }
+}
+
+/// Such a list would be empty, as if nothing had happened on those days.
+fn reversed_days(matches: &ArgMatches) -> Option<String> {
+    if let Some((_, inner)) = matches.subcommand() {
+        return reversed_days(inner);
+    }
+    let from: &Date = matches.try_get_one("from").ok()??;
+    let to: &Date = matches.try_get_one("to").ok()??;
+    (from > to).then(|| format!("--from {from} is after --to {to}: give the earlier day as --from"))
 }

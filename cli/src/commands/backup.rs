@@ -1,12 +1,12 @@
 use std::fs::File;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
+use crate::private_file::PrivateFile;
 use anyhow::{Context as _, Result};
 use serde_json::json;
-use tempfile::NamedTempFile;
 
-use super::Context;
-use crate::output::counted;
+use super::{Context, audit};
+use crate::output::{counted, note};
 
 #[derive(clap::Args)]
 pub struct Export {
@@ -25,6 +25,9 @@ pub struct Resume {
     /// The newest invoice or credit note that was ever sent out, from any store; `none` if there was none
     #[arg(long, value_name = "NUMBER")]
     last_number: String,
+    /// Agree to skip this many numbers for good, whose documents were sent out and are not in this store
+    #[arg(long, value_name = "COUNT", default_value_t = 0, hide_default_value = true)]
+    skip: u64,
 }
 
 impl Export {
@@ -32,11 +35,9 @@ impl Export {
         let unwritten = || format!("cannot write {}", self.file.display());
         anyhow::ensure!(!self.file.exists(), "{} exists already; choose another name", self.file.display());
         let farebox = context.target.snapshot().await?;
-        // The file takes its name once it is whole, and only its owner can read it.
-        let partial = NamedTempFile::new_in(self.file.parent().unwrap_or(Path::new(""))).with_context(unwritten)?;
-        let records = farebox.export(partial.as_file()).await?;
-        partial.as_file().sync_all().with_context(unwritten)?;
-        partial.persist_noclobber(&self.file).with_context(unwritten)?;
+        let mut file = PrivateFile::create(&self.file).with_context(unwritten)?;
+        let records = farebox.export(&mut file).await?;
+        file.finish_as_new().with_context(unwritten)?;
         let words = format!("Exported {} to {}.", counted(records, "record", "records"), self.file.display());
         context.output.result(&json!({ "records": records }), words)
     }
@@ -61,8 +62,12 @@ impl Import {
 impl Resume {
     pub async fn run(self, context: &Context) -> Result<()> {
         let last = Some(self.last_number.as_str()).filter(|number| *number != "none");
-        let lost = context.target.open().await?.resume(last).await?;
-        let mut words = "The audit passes. Issuing and mail are on again.".to_owned();
+        let mut warn = |difference| {
+            note(format_args!("warning: {}", audit::in_words(&difference)));
+            Ok(())
+        };
+        let lost = context.target.open().await?.resume_skipping(last, self.skip, &mut warn).await?;
+        let mut words = "Issuing and mail are on again.".to_owned();
         if lost > 0 {
             let lost = counted(lost as usize, "document that was sent out is", "documents that were sent out are");
             words += &format!(

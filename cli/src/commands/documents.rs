@@ -1,6 +1,8 @@
-use std::fs;
+use std::fs::DirBuilder;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use crate::private_file::PrivateFile;
 use anyhow::{Context as _, Result};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use farebox_contract::Month;
@@ -53,7 +55,7 @@ impl Action {
         let farebox = context.target.open().await?;
         let formats = kind.map_or(Format::ALL.to_vec(), |kind| vec![kind]);
         let mut files = farebox.export_documents(month, &formats).await?;
-        fs::create_dir_all(&output).with_context(|| format!("cannot make the folder {}", output.display()))?;
+        make_private_folder(&output).with_context(|| format!("cannot make the folder {}", output.display()))?;
 
         let (bar, mut written, mut refused) = (ProgressBar::new_spinner(), 0, 0);
         while let Some(made) = files.try_next().await? {
@@ -88,5 +90,15 @@ impl Action {
 }
 
 fn write(path: &Path, bytes: &[u8]) -> Result<()> {
-    fs::write(path, bytes).with_context(|| format!("cannot write {}", path.display()))
+    let unwritten = || format!("cannot write {}", path.display());
+    let mut file = PrivateFile::create(path).with_context(unwritten)?;
+    file.write_all(bytes).with_context(unwritten)?;
+    file.finish().with_context(unwritten)
+}
+
+fn make_private_folder(path: &Path) -> io::Result<()> {
+    let mut folder = DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
+    folder.recursive(true).create(path)
 }

@@ -9,7 +9,7 @@ use tokio::sync::watch;
 
 use super::Context;
 use super::options::Author;
-use crate::output::note;
+use crate::output::{Log, note};
 use crate::settings_file;
 
 const TOKEN_VARIABLE: &str = "FAREBOX_TOKEN";
@@ -34,7 +34,7 @@ impl Serve {
             .with_context(|| format!("cannot listen on port {}; choose another with --port", self.port))?;
         let (reader, writer) = (target.create().await?, target.create().await?);
         settings_file::refuse_unapplied(&reader, target).await?;
-        _ = tracing_subscriber::fmt().with_writer(std::io::stderr).with_max_level(tracing::Level::WARN).try_init();
+        _ = tracing_subscriber::fmt().with_writer(|| Log).with_max_level(tracing::Level::WARN).try_init();
 
         let (stop, mut stopped) = watch::channel(());
         let scheduler = if target.is_stack() { None } else { Some((target.create().await?, stopped.clone())) };

@@ -1,4 +1,4 @@
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
 
 use anyhow::Result;
 use farebox_contract::{Currency, Money};
@@ -10,7 +10,7 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::Serialize;
 
-use super::{Output, Table, unless_unread};
+use super::{Output, Table, one_line, unless_unread, write_json};
 
 /// A table is aligned this many rows at a time, so that its memory is flat.
 const ROWS_IN_A_PART: usize = 5000;
@@ -72,16 +72,18 @@ impl Output {
 
 async fn as_json<T: Listed>(mut lines: Lines<'_, T>, out: &mut impl Write) -> Result<()> {
     while let Some(line) = lines.try_next().await? {
-        serde_json::to_writer(&mut *out, &line).map_err(io::Error::from)?;
-        writeln!(out)?;
+        write_json(out, &line)?;
     }
     Ok(())
 }
 
 async fn as_csv<T: Listed>(mut lines: Lines<'_, T>, zone: &TimeZone, out: &mut impl Write) -> Result<()> {
+    // A file or another program gets the text exactly.
+    let is_terminal = io::stdout().is_terminal();
     let mut export = CsvExport::new(out, T::COLUMNS)?;
     while let Some(line) = lines.try_next().await? {
         export.row(line.values().into_iter().map(|value| match value {
+            Value::Text(text) if is_terminal => Cell::text(one_line(&text)),
             Value::Text(text) => Cell::text(text),
             Value::Number(number) => Cell::number(number),
             Value::Time(time) => Cell::text(time.display_with_offset(zone.to_offset(time))),

@@ -2,16 +2,19 @@
 
 mod list;
 mod table;
+mod terminal;
 
-use std::borrow::Cow;
 use std::fmt::Display;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 
 use anyhow::Result;
 use serde::Serialize;
 
 pub use list::{Format, Listed, Value};
 pub use table::Table;
+pub use terminal::{Log, one_line, printable};
+
+use terminal::{for_a_terminal, write_json};
 
 #[derive(Clone, Copy)]
 pub struct Output {
@@ -21,8 +24,15 @@ pub struct Output {
 impl Output {
     /// Prints a command's one result.
     pub fn result(self, value: &impl Serialize, words: impl Display) -> Result<()> {
-        let text = if self.json { serde_json::to_string(value)? } else { words.to_string() };
-        unless_unread(writeln!(io::stdout(), "{}", text.trim_end()).map_err(Into::into))
+        let mut out = io::stdout();
+        let printed = if self.json {
+            write_json(&mut out, value)
+        } else if out.is_terminal() {
+            writeln!(out, "{}", for_a_terminal(words.to_string().trim_end()))
+        } else {
+            writeln!(out, "{}", words.to_string().trim_end())
+        };
+        unless_unread(printed.map_err(Into::into))
     }
 }
 
@@ -35,25 +45,7 @@ fn unless_unread(printed: Result<()>) -> Result<()> {
 
 pub fn note(message: impl Display) {
     // With standard error gone there is nobody to tell.
-    _ = writeln!(io::stderr(), "{message}");
-}
-
-/// A message with its control characters spelt out, so that a user's text cannot steer the terminal. Lines stay lines.
-pub fn printable(text: &str) -> Cow<'_, str> {
-    spell_out(text, |c| c.is_control() && c != '\n')
-}
-
-/// Like [`printable`], for text that must stay on its line.
-pub fn one_line(text: &str) -> Cow<'_, str> {
-    spell_out(text, char::is_control)
-}
-
-fn spell_out(text: &str, is_unsafe: impl Fn(char) -> bool) -> Cow<'_, str> {
-    if !text.contains(&is_unsafe) {
-        return text.into();
-    }
-    let spelt = |c: char| if is_unsafe(c) { c.escape_default().to_string() } else { c.to_string() };
-    text.chars().map(spelt).collect::<String>().into()
+    _ = writeln!(io::stderr(), "{}", for_a_terminal(&message.to_string()));
 }
 
 /// Such as `1 ride` or `15,201 rides`.
