@@ -2,6 +2,7 @@
 
 mod feed;
 mod misspelling;
+mod passes;
 mod plan;
 mod schedule;
 mod tariff;

@@ -62,6 +62,18 @@ impl Plan {
         !(self.per_minute.is_empty() && self.per_kilometre.is_empty())
     }
 
+    /// What the segments ask for the first hour after any free minutes and kilometres.
+    pub(crate) fn cost_of_an_hour(&self) -> Decimal {
+        const KILOMETRES_IN_AN_HOUR: u64 = 15;
+        let cost = |segments: &[Segment], item, length: u64| {
+            let paid = segments.iter().filter(|segment| segment.rate > Decimal::ZERO);
+            let start = paid.clone().map(|segment| segment.start).min().unwrap_or(0);
+            sum(paid.map(|segment| segment.line(item, start..start.saturating_add(length)))).unwrap_or(Decimal::MAX)
+        };
+        let time = cost(&self.per_minute, PriceItem::Time, 60);
+        time.saturating_add(cost(&self.per_kilometre, PriceItem::Distance, KILOMETRES_IN_AN_HOUR))
+    }
+
     fn untimed_lines(&self, reach: &Reach) -> impl Iterator<Item = PriceLine> {
         let distance = self.per_kilometre.iter().map(|segment| segment.line(PriceItem::Distance, 0..reach.kilometres));
         std::iter::once(once(PriceItem::Base, self.base)).chain(distance)

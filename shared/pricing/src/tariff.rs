@@ -7,6 +7,7 @@ use rust_decimal::prelude::ToPrimitive;
 use serde::Deserialize;
 
 use crate::feed::read_plans;
+use crate::passes::doubt_about;
 use crate::plan::{Plan, Reach};
 
 /// The longest ride that is priced at all. It bounds the work that a repeating cap can cause.
@@ -46,18 +47,23 @@ pub enum Boundary {
 }
 
 /// One pricing file with its terms.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Tariff {
     terms: Terms,
     plans: BTreeMap<String, Plan>,
     names: BTreeMap<String, String>,
+    /// Plans that bill nothing until the terms say what their price is for, and why that is in doubt.
+    undecided: BTreeMap<String, &'static str>,
 }
 
 impl Tariff {
     /// Reads a GBFS `system_pricing_plans.json`. An error's field is a path in that file.
     pub fn read(feed: &str) -> Result<Self, Invalid> {
-        let mut tariff = Self { terms: Terms::default(), plans: BTreeMap::new(), names: BTreeMap::new() };
+        let mut tariff = Self::default();
         for listed in read_plans(feed)? {
+            if let Some(doubt) = doubt_about(&listed.plan, &listed.id, &listed.name) {
+                tariff.undecided.insert(listed.id.clone(), doubt);
+            }
             tariff.names.insert(listed.id.clone(), listed.name);
             tariff.plans.insert(listed.id, listed.plan);
         }
@@ -78,6 +84,7 @@ impl Tariff {
         for (_, plan) in self.plans.iter_mut().filter(|(id, _)| terms.passes.contains(id)) {
             plan.base = Decimal::ZERO;
         }
+        self.undecided.retain(|id, _| !terms.flat.contains(id) && !terms.passes.contains(id));
         Ok(Self { terms, ..self })
     }
 
@@ -89,9 +96,9 @@ impl Tariff {
         self.names.get(id).map(String::as_str).filter(|name| !name.is_empty())
     }
 
-    /// Plans that have a price and no segments, and bill nothing until the terms say what that price is for.
+    /// Plans whose price may be that of a pass. They bill nothing until the terms say what that price is for.
     pub fn undecided_plans(&self) -> impl Iterator<Item = &str> {
-        self.plans.iter().filter(|(id, plan)| self.is_undecided(id, plan)).map(|(id, _)| id.as_str())
+        self.undecided.keys().map(String::as_str)
     }
 
     /// The plan for rides that name none.
@@ -121,10 +128,13 @@ impl Tariff {
             }
             _ => {}
         }
-        let mut billable = self.plans.iter().filter(|(id, plan)| !self.is_undecided(id, plan));
+        // Release 0.1.0 charged the price of an undecided plan that has segments, so charges under one may exist.
+        let mut billable = self.plans.iter().filter(|(id, plan)| plan.has_segments() || !self.is_undecided(id));
         billable.find_map(|(id, plan)| match newer.plans.get(id) {
             None => Some(format!("plan {id:?} is gone")),
-            Some(new) if new != plan || newer.is_undecided(id, new) => Some(format!("plan {id:?} changes")),
+            Some(new) if new != plan || (newer.is_undecided(id) && !self.is_undecided(id)) => {
+                Some(format!("plan {id:?} changes"))
+            }
             Some(_) => None,
         })
     }
@@ -133,17 +143,17 @@ impl Tariff {
         let id = (ride.pricing_plan_id.as_deref().or(self.default_plan()))
             .ok_or("is missing, and the tariff has several plans: name one, or set default_plan in the settings")?;
         let plan = self.plans.get(id).ok_or_else(|| self.no_such_plan(id))?;
-        if self.is_undecided(id, plan) {
+        if let Some(doubt) = self.undecided.get(id) {
             return Err(format!(
-                "plan {id:?} has a price and no segments: list it in the settings under flat, \
+                "plan {id:?} {doubt}: list it in the settings under flat, \
                  to charge the price for each ride, or under passes, to charge it to none"
             ));
         }
         Ok((id, plan))
     }
 
-    fn is_undecided(&self, id: &str, plan: &Plan) -> bool {
-        !plan.has_segments() && !plan.base.is_zero() && !self.terms.flat.iter().any(|flat| flat == id)
+    fn is_undecided(&self, id: &str) -> bool {
+        self.undecided.contains_key(id)
     }
 
     fn no_such_plan(&self, id: &str) -> String {

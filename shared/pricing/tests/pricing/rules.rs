@@ -130,6 +130,20 @@ fn a_bare_price_bills_nothing_until_it_is_called_flat_or_a_pass() {
 }
 
 #[test]
+fn a_price_beside_segments_is_in_doubt_if_it_is_far_above_an_hour_or_named_like_a_pass() {
+    let is_in_doubt = |name: &str, price: u32| {
+        let keys = json!({"name": name, "price": price, "per_min_pricing": [each(60, 30, "1")]});
+        tariff(&[plan(keys)], Terms::default()).undecided_plans().count() == 1
+    };
+    for (name, price) in [("Blue", 79), ("Day pass", 2), ("Jahreskarte", 2), ("Abonnement mensuel", 2), ("24h", 2)] {
+        assert!(is_in_doubt(name, price), "{name}");
+    }
+    for (name, price) in [("Blue", 6), ("Non-member", 1), ("Compass", 1), ("Kategorie A - Tag", 1), ("Annual", 0)] {
+        assert!(!is_in_doubt(name, price), "{name}");
+    }
+}
+
+#[test]
 fn a_pass_still_pays_its_segments() {
     let keys = json!({"price": 125, "per_min_pricing": [each(60, 60, "4")]});
     let terms = Terms { passes: vec!["p".into()], ..Terms::default() };
