@@ -60,13 +60,14 @@ impl Apply {
         let source = settings_file::read(&self.file)?;
         let farebox = if self.dry_run { context.target.peek().await? } else { context.target.create().await? };
         let reprice = self.reprice.then(|| self.author.sign(&self.reason)).transpose()?;
-        if self.reprice && !self.dry_run && context.target.is_stack() {
-            note("Repricing waits 90 seconds, until no function can still use the old tariff.");
+        let is_real_on_a_stack = !self.dry_run && context.target.is_stack();
+        if is_real_on_a_stack && (self.reprice || farebox.changes_tariff_in_force(&source).await?) {
+            note("A change of tariff waits 90 seconds, until no function can still use the old one.");
         }
         let report = farebox.apply_settings(source, ApplyOptions { reprice, dry_run: self.dry_run }).await?;
         if !report.undecided_plans.is_empty() {
             note(format_args!(
-                "note: these plans have a price and no segments, so their rides go to quarantine until you list them \
+                "note: the price of these plans may be that of a pass, so their rides go to quarantine until you list them \
                  under `flat` or `passes`: {}",
                 printable(&report.undecided_plans.join(", "))
             ));

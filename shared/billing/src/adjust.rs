@@ -2,15 +2,15 @@
 
 use farebox_contract::{ChargeAdjusted, Invalid, Money, Ride, check_id, check_text};
 use farebox_platform::Error;
-use farebox_platform::settings::Settings;
-use farebox_platform::store::{Action, in_parallel, sortable};
+use farebox_platform::settings::{self, Settings};
+use farebox_platform::store::{Action, Record, sortable};
 use jiff::Timestamp;
 
-use crate::ledger::{ADJUSTMENTS, Adjusted, charge_key, count_rides};
+use crate::ledger::{ADJUSTMENTS, Adjusted, charge_key, count_rides, stored_bytes};
 use crate::{Adjustment, Bill, Billing, CHARGES, Charge, Grounds, bill, find_charges};
 
-/// With the longest breakdown and reason in each, a charge still fits one record.
-const MAX_ADJUSTMENTS: usize = 25;
+/// What a charge keeps free of its record, so that it can always be waived. The longest adjustment is smaller.
+const BYTES_FOR_A_WAIVER: usize = 40 * 1024;
 const MAX_REASON_CHARACTERS: usize = 500;
 /// A charge, its adjustment, and the counts of two customers.
 const ACTIONS_PER_REVISION: usize = 4;
@@ -52,11 +52,16 @@ impl Change<'_> {
     pub fn apply(self, before: Charge, signature: &Signature, now: Timestamp) -> Result<Revision, Error> {
         let mut after = before.clone();
         if let Some((bill, amount, grounds)) = self.decide(&before, now)? {
-            if before.adjustments.len() >= MAX_ADJUSTMENTS {
-                return Err(Error::Refused(format!("a charge can be adjusted at most {MAX_ADJUSTMENTS} times")));
-            }
             let Signature { reason, author } = signature.clone();
             after.adjustments.push(Adjustment { bill, amount, grounds, reason, author, at: now });
+            let is_waiver = grounds == Grounds::Manual && amount.amount == 0;
+            if !is_waiver && stored_bytes(&after) + BYTES_FOR_A_WAIVER > Record::MAX_BODY_BYTES {
+                return Err(Error::Refused(format!(
+                    "the charge has {} adjustments, and no room for more: \
+                     waive it with an amount of 0, and put what is owed on a manual invoice",
+                    before.adjustments.len()
+                )));
+            }
         }
         Ok(Revision { before, after })
     }
@@ -133,30 +138,51 @@ impl Billing {
         let plan = || async {
             let charge = self.charge_of(rental).await?;
             let revision = change.apply(charge, signature, self.platform.clock.now())?;
-            let actions = revision.actions();
+            let mut actions = revision.actions();
+            if let Change::Ride(_, settings) | Change::Tariff(settings) = change
+                && revision.changed()
+            {
+                self.refuse_replaced(settings).await?;
+                actions.push(settings.still_newest());
+            }
             Ok((revision, actions))
         };
         self.platform.transact(plan).await
     }
 
     /// Stores many revisions that a new tariff has brought about, in few commits.
+    ///
+    /// Each commit holds only while `settings` are the newest, so a slow repricing cannot undo a later one. The commits
+    /// take turns, since DynamoDB cancels transactions that check one record at the same time.
     pub async fn reprice(
         &self,
         revisions: &[Revision],
         settings: &Settings,
         signature: &Signature,
     ) -> Result<(), Error> {
-        let store_some = async |revisions: &[Revision]| {
-            let actions: Vec<_> = revisions.iter().flat_map(Revision::actions).collect();
-            // Whatever spoilt the commit, each charge is now read again and mended by itself.
-            if self.platform.commit(actions).await.is_err() {
-                for revision in revisions {
-                    self.adjust(&revision.before.ride().rental_id, Change::Tariff(settings), signature).await?;
-                }
+        for revisions in revisions.chunks((self.platform.commit_limit() - 1) / ACTIONS_PER_REVISION) {
+            let actions = revisions.iter().flat_map(Revision::actions).chain([settings.still_newest()]);
+            if self.platform.commit(actions.collect()).await.is_ok() {
+                continue;
             }
-            Ok(())
-        };
-        let commits = revisions.chunks(self.platform.commit_limit() / ACTIONS_PER_REVISION);
-        in_parallel(commits.map(&store_some).collect()).await.into_iter().collect()
+            // Whatever spoilt the commit, each charge is now read again and mended by itself.
+            for revision in revisions {
+                self.adjust(&revision.before.ride().rental_id, Change::Tariff(settings), signature).await?;
+            }
+        }
+        Ok(())
+    }
+
+    async fn refuse_replaced(&self, settings: &Settings) -> Result<(), Error> {
+        let newest = settings::applied(&*self.platform.store, None).await?.map_or(0, |applied| applied.version);
+        if newest == settings.version {
+            return Ok(());
+        }
+        self.platform.settings.forget();
+        Err(Error::Refused(format!(
+            "version {newest} of the settings has just replaced version {}, under which this was priced: \
+             check that it is the one you want, and try again",
+            settings.version
+        )))
     }
 }

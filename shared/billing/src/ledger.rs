@@ -32,6 +32,13 @@ pub(crate) fn charge_key(rental: &str) -> Key {
     CHARGES.key(rental, "")
 }
 
+pub(crate) fn stored_bytes(charge: &Charge) -> usize {
+    match CHARGES.insert(charge_key(""), charge) {
+        Action::Put(record, _) => record.body.len(),
+        _ => 0,
+    }
+}
+
 pub(crate) fn count_rides(customer: &str, rides: i64) -> Action {
     Action::Add(RIDES.key(customer, ""), rides)
 }

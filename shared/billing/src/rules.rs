@@ -8,9 +8,15 @@ use crate::Bill;
 
 /// How far ahead a vehicle's clock may run.
 const CLOCK_TOLERANCE: SignedDuration = SignedDuration::from_hours(1);
+/// The start of 1990. An earlier time comes from a clock or a field that was never set, such as year 0, 1900 or 1970.
+const EARLIEST_START: Timestamp = Timestamp::constant(631_152_000, 0);
 
 /// Prices a ride, unless it is too odd to charge without a look.
 pub fn bill(ride: &Ride, settings: &Settings, now: Timestamp) -> Result<Bill, Invalid> {
+    if ride.started_at < EARLIEST_START {
+        let problem = format!("{} is before 1990, so its clock was not set; mend the ride's times", ride.started_at);
+        return Err(Invalid::field("startedAt", problem));
+    }
     let days = settings.max_ride_days;
     if ride.duration() > SignedDuration::from_hours(i64::from(days) * 24) {
         let problem =

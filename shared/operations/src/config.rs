@@ -50,6 +50,12 @@ pub struct Repricing {
     pub kept: usize,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Pass {
+    Trial,
+    Real,
+}
+
 impl Farebox {
     /// One version of the settings, or with `None` the newest.
     pub async fn applied_settings(&self, version: Option<u64>) -> Result<Option<Applied>, Error> {
@@ -77,23 +83,29 @@ impl Farebox {
                  keep from = \"{month}\" under [invoicing]"
             )));
         }
-        // Trying first means that a tariff which cannot price some charge is refused with nothing changed.
-        let mut repricing = match &options.reprice {
-            Some(signature) => Some(self.reprice(&next, signature, true).await?),
-            None => self.refuse_to_reach_back(current, &next).await.map(|()| None)?,
+        if changed && let Some(seller) = &next.seller {
+            seller.check_identifiers()?;
+        }
+        let (signature, mut repricing) = match options.reprice {
+            // Trying first means that a tariff which cannot price some charge is refused with nothing changed.
+            Some(signature) => (Some(signature.clone()), Some(self.reprice(&next, &signature, Pass::Trial).await?)),
+            None => (self.refuse_to_reach_back(current, &next).await?, None),
         };
         if changed && !options.dry_run {
             let applied = Applied { version, at: self.platform.clock.now(), source };
             self.drop_unwanted_facts().await?;
-            settings::apply(self.store(), &applied, options.reprice.is_some()).await?;
+            settings::apply(self.store(), &applied, signature.is_some()).await?;
             self.platform.settings.forget();
             self.send_waiting().await;
         }
-        if let Some(signature) = options.reprice.filter(|_| !options.dry_run) {
-            let unfinished =
-                |error| Fault::new(format!("{error}; the settings are in force: run this again to finish"));
-            repricing = Some(self.finish_repricing(&next, &signature).await.map_err(unfinished)?);
-            self.catch_up().await?;
+        if let Some(signature) = signature.filter(|_| !options.dry_run) {
+            let finished = self.finish_repricing(&next, &signature).await;
+            let caught_up = self.catch_up().await;
+            let finished = finished?;
+            if repricing.is_some() || finished.adjusted > 0 {
+                repricing = Some(finished);
+            }
+            caught_up?;
         }
         let undecided = next.tariffs.tariffs().iter().flat_map(|tariff| tariff.undecided_plans());
         let undecided_plans = undecided.collect::<BTreeSet<_>>().into_iter().map(str::to_owned).collect();
@@ -102,24 +114,46 @@ impl Farebox {
         Ok(ApplyReport { version, changed, builtin_tariff, undecided_plans, repricing })
     }
 
-    async fn refuse_to_reach_back(&self, current: Option<Applied>, next: &Settings) -> Result<(), Error> {
-        self.refuse_during_repricing().await?;
-        let difference = match current.map(|current| current.settings()).transpose() {
-            Ok(old) => {
-                old.unwrap_or_default().tariffs.difference_before(&next.tariffs, self.platform.clock.now() + NOTICE)
-            }
-            Err(unreadable) => Some(unreadable.to_string()),
+    /// Whether applying these settings makes a stack wait until no function can still use the old tariff.
+    pub async fn changes_tariff_in_force(&self, source: &Source) -> Result<bool, Error> {
+        let current = self.applied_settings(None).await?;
+        Ok(self.change_of_tariff(current, &source.settings()?).is_some())
+    }
+
+    /// How `next` would change the price of a ride that may be charged before every process has it.
+    fn change_of_tariff(&self, current: Option<Applied>, next: &Settings) -> Option<String> {
+        let old = match current.map(|current| current.settings()) {
+            Some(Ok(old)) => old,
+            Some(Err(unreadable)) => return Some(unreadable.to_string()),
+            None if self.platform.settings.policy() == (Policy::Stack { use_builtin_tariff: false }) => return None,
+            None => Settings::default(),
         };
-        match difference {
-            Some(difference) if CHARGES.records(self.store()).try_next().await?.is_some() => {
-                Err(Error::Refused(format!(
-                    "rides have been charged, and these settings change the tariff they were charged under ({difference}). \
-                 Keep that tariff and add the new one with a `from` at least two hours ahead, or add --reprice to adjust \
-                 every charge whose price changes (--dry-run shows what that would do)"
-                )))
+        old.tariffs.difference_before(&next.tariffs, self.platform.clock.now() + NOTICE)
+    }
+
+    /// Refuses a tariff that would give a charged ride another price. If it changes only what no ride has met so far,
+    /// this gives a signature for the rides that may be charged while the change is under way.
+    async fn refuse_to_reach_back(
+        &self,
+        current: Option<Applied>,
+        next: &Settings,
+    ) -> Result<Option<Signature>, Error> {
+        self.refuse_during_repricing().await?;
+        let Some(change) = self.change_of_tariff(current, next) else { return Ok(None) };
+        let signature = Signature::new("A new tariff had taken effect", "farebox")?;
+        let mut charges = CHARGES.scan(self.store());
+        while let Some(charge) = charges.try_next().await? {
+            let rental = charge.ride().rental_id.clone();
+            let revision = Change::Tariff(next).apply(charge, &signature, self.platform.clock.now());
+            if !revision.is_ok_and(|revision| !revision.changed()) {
+                return Err(Error::Refused(format!(
+                    "these settings change the tariff under which rides such as {rental:?} were charged ({change}). \
+                     Keep that tariff and add the new one with a `from` after the last charged ride, or add --reprice \
+                     to adjust every charge whose price changes (--dry-run shows what that would do)"
+                )));
             }
-            _ => Ok(()),
         }
+        Ok(Some(signature))
     }
 
     pub(crate) async fn refuse_during_repricing(&self) -> Result<(), Error> {
@@ -135,12 +169,29 @@ impl Farebox {
         if self.platform.settings.policy() != Policy::Local {
             self.platform.clock.sleep(CACHE_LIFETIME.unsigned_abs() + BATCH_UNDER_WAY).await;
         }
-        let repricing = self.reprice(settings, signature, false).await?;
-        settings::end_repricing(self.store(), settings.version).await?;
-        Ok(repricing)
+        let finish = async {
+            let repricing = self.reprice(settings, signature, Pass::Real).await?;
+            settings::end_repricing(self.store(), settings.version).await?;
+            Ok::<_, Error>(repricing)
+        };
+        let error = match finish.await {
+            Ok(repricing) => return Ok(repricing),
+            Err(error) => error,
+        };
+        // Advice to run this again would bring back settings that someone has just replaced.
+        if let Ok(Some(newest)) = self.applied_settings(None).await
+            && newest.version > settings.version
+        {
+            return Err(Error::Refused(format!(
+                "version {} of the settings was applied during this repricing, and has taken its place: \
+                 see `farebox config show`",
+                newest.version
+            )));
+        }
+        Err(Fault::new(format!("{error}; the settings are in force: apply them again with --reprice to finish")).into())
     }
 
-    async fn reprice(&self, settings: &Settings, signature: &Signature, dry_run: bool) -> Result<Repricing, Error> {
+    async fn reprice(&self, settings: &Settings, signature: &Signature, pass: Pass) -> Result<Repricing, Error> {
         let mut report = Repricing::default();
         let mut batches = CHARGES.scan(self.store()).try_chunks(CHARGES_IN_A_BATCH);
         while let Some(charges) = batches.try_next().await.map_err(|failed| failed.1)? {
@@ -150,7 +201,9 @@ impl Farebox {
                 let revision = (Change::Tariff(settings).apply(charge, signature, self.platform.clock.now()))
                     .map_err(|error| Error::Refused(format!("rental {rental:?} cannot be repriced: {error}")))?;
                 report.count(&revision)?;
-                revisions.extend(Some(revision).filter(|revision| revision.changed() && !dry_run));
+                if revision.changed() && pass == Pass::Real {
+                    revisions.push(revision);
+                }
             }
             self.billing().reprice(&revisions, settings, signature).await?;
         }

@@ -64,3 +64,28 @@ async fn a_correction_moves_the_ride_to_its_true_customer() {
     assert_eq!((rides(&world, "c").await, rides(&world, "true").await), (0, 1));
     assert_eq!(send(&world, &[ended("r", "c", 3600), ended("r", "true", 60)]).await, [DUPLICATE, DUPLICATE]);
 }
+
+#[tokio::test]
+async fn a_charge_takes_adjustments_until_its_record_is_full_and_can_then_still_be_waived() {
+    let world = world_with_a_charge().await;
+    let billing = Billing::new(world.platform.clone());
+    let longest = Signature::new(&"🚲".repeat(500), &"🚲".repeat(128)).unwrap();
+    let mut cents = 1;
+    let refusal = loop {
+        match billing.adjust("r", Change::Amount(&format!("{cents}.01")), &longest).await {
+            Ok(_) => cents += 1,
+            Err(refusal) => break refusal.to_string(),
+        }
+    };
+    assert!(cents > 100 && refusal.contains("waive it"), "{cents}: {refusal}");
+    assert_eq!(billing.adjust("r", Change::Amount("0"), &longest).await.unwrap().after.amount().amount, 0);
+}
+
+#[tokio::test]
+async fn a_correction_is_not_priced_under_settings_that_were_just_replaced() {
+    let world = world_with_a_charge().await;
+    world.configure("max_ride_days = 2", &[]).await;
+    let corrected: Ride = serde_json::from_value(ride("r", "c", 60)).unwrap();
+    assert!(matches!(adjust(&world, Change::Ride(&corrected, &Settings::default())).await, Err(Error::Refused(_))));
+    assert_eq!(charge(&world, "r").await.unwrap().revision(), 0);
+}

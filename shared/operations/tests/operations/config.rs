@@ -1,4 +1,5 @@
 use farebox_operations::ApplyOptions;
+use farebox_platform::Error;
 use farebox_platform::settings::Source;
 use farebox_testkit::{World, ride, source};
 
@@ -30,26 +31,47 @@ async fn a_dry_run_stores_no_version() {
 }
 
 #[tokio::test]
-async fn once_rides_are_charged_a_new_tariff_needs_two_hours_notice() {
+async fn a_tariff_may_start_any_time_after_the_last_charged_ride() {
     let farebox = farebox(&World::default());
     run(&farebox, &[ride("r-1", "c-1", 60)]).await;
     assert_refused(apply(&farebox, at_rate("1", "EUR")).await, "--reprice");
-    assert_refused(apply(&farebox, dearer_from("2026-12-05T13:59:59Z")).await, "two hours ahead");
+    assert_refused(apply(&farebox, dearer_from("2026-11-02T08:00:00Z")).await, "\"r-1\"");
     assert_eq!(farebox.applied_settings(None).await, Ok(None));
-    apply(&farebox, dearer_from("2026-12-05T14:00:00Z")).await.unwrap();
+    assert_eq!(apply(&farebox, dearer_from("2026-11-03T00:00:00Z")).await.unwrap().repricing, None);
     run(&farebox, &[ride("r-2", "c-1", 60)]).await;
     assert_eq!(amounts(&farebox).await, [50, 50]);
 }
 
 #[tokio::test]
-async fn an_announced_tariff_can_be_withdrawn_until_two_hours_before() {
+async fn a_ride_that_is_charged_while_its_tariff_is_applied_gets_that_tariff() {
+    for head_start in 0..30 {
+        let farebox = farebox(&World::default());
+        let mut applying = Box::pin(futures::future::maybe_done(apply(&farebox, at_rate("1", "EUR"))));
+        for _ in 0..head_start {
+            _ = futures::poll!(&mut applying);
+        }
+        run(&farebox, &[ride("r-1", "c-1", 60)]).await;
+        applying.await;
+        let is_applied = farebox.applied_settings(None).await.unwrap().is_some();
+        assert_eq!(amounts(&farebox).await, [if is_applied { 100 } else { 50 }], "after {head_start} steps");
+    }
+}
+
+#[tokio::test]
+async fn a_mistyped_iban_or_vat_id_is_refused_in_new_settings_and_stays_usable_in_stored_ones() {
     let world = World::default();
     let farebox = farebox(&world);
-    run(&farebox, &[ride("r-1", "c-1", 60)]).await;
-    apply(&farebox, dearer_from("2026-12-05T15:00:00Z")).await.unwrap();
-    apply(&farebox, dearer_from("2026-12-05T16:00:00Z")).await.unwrap();
-    world.clock.set(farebox_testkit::utc("2026-12-05T14:00:01Z"));
-    assert_refused(apply(&farebox, at_rate("0.50", "EUR")).await, "plan \"standard\" changes");
+    let apply_seller = async |key: &str| apply(&farebox, source(&format!("[seller]\n{key}"), &[])).await;
+    for wrong in ["iban = 'DE89370400440532013001'", "vat_id = 'DE12'", "vat_id = 'ATU1358562'", "vat_id = '12'"] {
+        assert!(matches!(apply_seller(wrong).await, Err(Error::Invalid(_))), "{wrong}");
+    }
+    let right = ["iban = 'de89 3704 0044 0532 0130 00'", "vat_id = 'DE 123456789'", "vat_id = 'CHE-116.281.710 MWST'"];
+    for right in right.into_iter().chain(["vat_id = 'T1234567890123'"]) {
+        apply_seller(right).await.unwrap();
+    }
+    world.configure("[seller]\nvat_id = 'DE12'", &[]).await;
+    assert!(!apply_seller("vat_id = 'DE12'").await.unwrap().changed);
+    assert_eq!(run(&farebox, &[ride("r-1", "c-1", 60)]).await.charged, 1);
 }
 
 #[tokio::test]

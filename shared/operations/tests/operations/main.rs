@@ -3,7 +3,6 @@ mod backlog;
 mod backup;
 mod commands;
 mod config;
-mod credits;
 mod erasing;
 mod intake;
 mod quarantine;

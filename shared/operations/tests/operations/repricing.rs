@@ -87,3 +87,31 @@ async fn a_stack_outwaits_its_functions_caches_before_it_reprices() {
     let applied_at = farebox.applied_settings(None).await.unwrap().unwrap().at;
     assert!(charges(&farebox).await[1].adjustments[0].at > applied_at + CACHE_LIFETIME);
 }
+
+#[tokio::test]
+async fn a_repricing_that_another_overtakes_leaves_no_charge_at_its_price() {
+    for policy in [Policy::Local, Policy::Stack { use_builtin_tariff: true }] {
+        for head_start in 0..30 {
+            let world = World::with_policy(policy);
+            let farebox = with_three_charges(&world).await;
+            let mut wrong = Box::pin(futures::future::maybe_done(reprice(&farebox, at_rate("5", "EUR"), false)));
+            for _ in 0..head_start {
+                _ = futures::poll!(&mut wrong);
+            }
+            reprice(&farebox, at_rate("0.50", "EUR"), false).await.unwrap();
+            wrong.await;
+            let in_force = farebox.applied_settings(None).await.unwrap().unwrap().source;
+            let expected = if in_force == at_rate("5", "EUR") { [0, 500, 1000] } else { [0, 50, 100] };
+            assert_eq!(amounts(&farebox).await, expected, "{policy:?}, after {head_start} steps");
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_charge_with_many_adjustments_does_not_block_a_repricing() {
+    let farebox = with_three_charges(&World::default()).await;
+    for rate in 1..=30 {
+        reprice(&farebox, at_rate(&rate.to_string(), "EUR"), false).await.unwrap();
+    }
+    assert_eq!(amounts(&farebox).await, [0, 3000, 6000]);
+}

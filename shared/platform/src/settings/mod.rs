@@ -2,6 +2,7 @@
 
 mod cache;
 mod hold;
+mod identifiers;
 mod invoicing;
 mod notifications;
 mod source;
@@ -14,6 +15,8 @@ use farebox_contract::Invalid;
 use farebox_pricing::{MAX_RIDE_DAYS, Schedule};
 use jiff::tz::TimeZone;
 use serde::Deserialize;
+
+use crate::store::Action;
 
 pub use cache::{CACHE_LIFETIME, Policy, SettingsCache};
 pub use hold::Hold;
@@ -65,6 +68,11 @@ impl Settings {
     /// The zone of months and of the times that customers see.
     pub fn zone(&self) -> TimeZone {
         self.timezone.clone().unwrap_or(TimeZone::UTC)
+    }
+
+    /// Fails a commit once other settings have been applied.
+    pub fn still_newest(&self) -> Action {
+        versions::still_newest(self.version)
     }
 
     fn held(mut self, on_hold: bool) -> Self {
