@@ -5,7 +5,7 @@ use farebox_invoicing::{Instruction, Request};
 use farebox_operations::Farebox;
 
 use super::{Context, documents, invoice_details};
-use crate::output::printable;
+use crate::output::{note, printable};
 use crate::settings_file;
 
 #[derive(clap::Args)]
@@ -131,6 +131,15 @@ impl Change {
         };
         if matches!(self, Self::Issue(_) | Self::Credit { .. }) {
             settings_file::refuse_unapplied(&farebox, &context.target).await?;
+        }
+        if let Self::Create { customer, .. } = &self
+            && !farebox.knows_customer(customer).await?
+        {
+            note(printable(&format!(
+                "note: customer {customer:?} has no rides, invoices or contact data. Check the id, or store their \
+                 contact data with `{} customers import` before you issue this draft.",
+                context.target.command()
+            )));
         }
         let (invoice, command) = self.into_instruction(&farebox).await?;
         let result = farebox.execute_once(&Request { command_id, invoice, command }).await?;

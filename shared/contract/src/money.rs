@@ -94,6 +94,13 @@ impl Money {
         let wrong = |problem: String| Invalid::field("amount", format!("{:?} {problem}", excerpt(text)));
         let units = Decimal::from_str_exact(text.trim())
             .map_err(|_| wrong(format!("is not a number; write it like {}", Self::new(150, currency).units())))?;
+        if could_be_thousands(units) && currency.decimals < 3 {
+            let thousands = Self::round(units * Decimal::ONE_THOUSAND, currency).map_or(units, Self::units);
+            return Err(wrong(format!(
+                "has three decimals, and {currency} has {}; if the point marks thousands, write {thousands}",
+                currency.decimals
+            )));
+        }
         if units.normalize().scale() > currency.decimals {
             return Err(wrong(format!("has too many decimals: {currency} has {}", currency.decimals)));
         }
@@ -104,6 +111,11 @@ impl Money {
     pub fn units(self) -> Decimal {
         Decimal::new(self.amount, self.currency.decimals)
     }
+}
+
+/// In much of the world `1.000` is a thousand.
+fn could_be_thousands(units: Decimal) -> bool {
+    units.scale() == 3 && (Decimal::ONE..Decimal::ONE_THOUSAND).contains(&units.abs())
 }
 
 fn within_limit(amount: Option<i64>) -> Result<i64, Overflow> {

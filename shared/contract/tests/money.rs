@@ -37,3 +37,11 @@ fn a_currency_needs_a_minor_unit() {
     assert!("XAU".parse::<Currency>().is_err());
     assert!("euro".parse::<Currency>().is_err());
 }
+
+#[test]
+fn a_point_before_three_digits_may_mark_thousands() {
+    assert!(Money::parse("1.000", Currency::EUR).unwrap_err().problem.contains("write 1000.00"));
+    assert!(Money::parse("12.500", currency("JPY")).unwrap_err().problem.contains("write 12500"));
+    let read = [("1.000", "KWD"), ("0.500", "EUR"), ("1.5000", "EUR"), ("1234.500", "EUR")];
+    assert_eq!(read.map(|(text, code)| Money::parse(text, currency(code)).unwrap().amount), [1000, 50, 150, 123_450]);
+}

@@ -59,6 +59,16 @@ impl Tally {
         Ok(Self(sums.into_iter().map(|(tax, (amount, discount))| Subtotal { tax, amount, discount }).collect()))
     }
 
+    pub(crate) fn is_zero(&self) -> bool {
+        self.0.iter().all(|subtotal| subtotal.amount == 0 && subtotal.discount.is_zero())
+    }
+
+    /// `None` if nothing is given back under any tax.
+    pub(crate) fn tax_of_largest_refund(&self) -> Option<Tax> {
+        let refunds = self.0.iter().filter(|subtotal| subtotal.amount < 0);
+        refunds.min_by_key(|subtotal| subtotal.amount).map(|subtotal| subtotal.tax)
+    }
+
     /// Rounds the discount once, and the tax once for each rate.
     pub fn amounts(&self) -> Result<Amounts, Overflow> {
         let (mut exact_discount, mut discount, mut rates) = (Decimal::ZERO, 0, Vec::new());

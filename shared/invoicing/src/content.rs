@@ -1,8 +1,6 @@
 //! A document's items are stored apart from its invoice, which therefore stays small however many rides it has.
 
-use std::collections::BTreeMap;
-
-use farebox_contract::{Money, Overflow, fingerprint};
+use farebox_contract::{Overflow, fingerprint};
 use farebox_platform::Fault;
 use farebox_platform::store::{Action, Condition, Kind, Range, Store, sortable};
 use futures::TryStreamExt;
@@ -11,15 +9,14 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
-use crate::{Invoicing, Item, SERVICE, Subject, Tally};
+use crate::revenue::{self, Placements, Revenue};
+use crate::{Invoicing, Item, SERVICE, Tally};
 
 /// By the hash of all the items, and page. So pages can be written ahead of the commit that refers to them, by
 /// any number of writers.
 const PAGES: Kind<Vec<Item>> = Kind::new(SERVICE, "items");
 /// The longest items still fit a record.
 const ITEMS_ON_A_PAGE: usize = 150;
-/// The plan under which the revenue of manual invoices is listed.
-const MANUAL: &str = "(manual)";
 
 /// What an invoice needs to know of its items.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -29,23 +26,21 @@ pub struct Content {
     pub revenue: Vec<Revenue>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Revenue {
-    pub day: Date,
-    pub plan: String,
-    pub rides: i64,
-    pub amount: i64,
-}
-
 impl Content {
     /// Also gives the pages, which must be stored before anything refers to them.
-    pub(crate) fn of(items: &[Item], zone: &TimeZone, today: Date) -> Result<(Self, Vec<Action>), Overflow> {
+    pub(crate) fn of(
+        items: &[Item],
+        earlier: Option<&Placements>,
+        zone: &TimeZone,
+        today: Date,
+    ) -> Result<(Self, Vec<Action>), Overflow> {
         let items_id = fingerprint(&[&serde_json::to_string(items).expect("items are plain data")]);
         let page = |(items, number): (&[Item], u64)| {
             PAGES.put(PAGES.key(&items_id, sortable(number)), &items.to_vec(), 1, Condition::Always)
         };
         let pages = items.chunks(ITEMS_ON_A_PAGE).zip(0..).map(page).collect();
-        Ok((Self { items_id, tally: Tally::of(items)?, revenue: revenue(items, zone, today)? }, pages))
+        let revenue = revenue::of_items(items, earlier, zone, today)?;
+        Ok((Self { items_id, tally: Tally::of(items)?, revenue }, pages))
     }
 }
 
@@ -64,19 +59,4 @@ impl Invoicing {
         let pages = PAGES.read(self.store(), Range { first, last: Some(last), ..PAGES.range(&content.items_id) });
         Ok(pages.try_concat().await?.into_iter().skip(skip % ITEMS_ON_A_PAGE).take(limit).collect())
     }
-}
-
-fn revenue(items: &[Item], zone: &TimeZone, today: Date) -> Result<Vec<Revenue>, Overflow> {
-    let mut sums = BTreeMap::<(Date, &str), (i64, i64)>::new();
-    for item in items {
-        let of_ride = item.ride().map(|ride| (zone.to_datetime(ride.ended_at).date(), ride.pricing_plan_id.as_str()));
-        let (rides, amount) = sums.entry(of_ride.unwrap_or((today, MANUAL))).or_default();
-        // A ride with a negative amount is one that is being credited.
-        *rides += i64::from(matches!(item.subject, Subject::Ride(_)) && item.amount >= 0);
-        *amount = Money::sum([*amount, item.amount])?;
-    }
-    Ok(sums
-        .into_iter()
-        .map(|((day, plan), (rides, amount))| Revenue { day, plan: plan.into(), rides, amount })
-        .collect())
 }

@@ -24,6 +24,8 @@ const SUMS: Kind<Sums> = Kind::new(TABLE, "figures");
 const MARKS: Kind<(u64, Account)> = Kind::new(TABLE, "figures-mark");
 /// The name under which the local log keeps this reader's cursor.
 const READER: &str = "figures";
+/// Raise it when the same lines give other sums.
+const METHOD: u32 = 2;
 /// The newest of them are kept: over ten years in one currency, in a record of under 200 KB.
 const MAX_DAYS: usize = 4000;
 const CUSTOMERS_IN_A_COMMIT: usize = 2000;
@@ -54,7 +56,8 @@ pub struct DayFigure {
 struct Sums {
     /// Counts how often the sums were begun from nothing.
     edition: u64,
-    zone: String,
+    /// The time zone and the method with which they were worked out. Under any other they are begun anew.
+    basis: String,
     /// Rides and amount. The amount is wide, so that absurd adjustments cannot stop a round before their reversal.
     days: BTreeMap<(Date, Currency), (i64, i128)>,
     receivables: Vec<Ageing>,
@@ -82,16 +85,18 @@ impl Farebox {
     /// A round reads two records for each customer, which on a stack would cost more each hour than the rides do.
     pub(crate) async fn refresh_figures_if_due(&self, deadline: Timestamp) -> Result<(), Error> {
         let (Sums { as_of, round, .. }, now) = (self.sums().await?.value, self.platform.clock.now());
-        let is_fresh = round.is_none() && as_of.is_some_and(|as_of| now.duration_since(as_of) < SCHEDULED_EVERY);
+        let is_fresh = round.is_none()
+            && as_of.is_some_and(|as_of| (SignedDuration::ZERO..SCHEDULED_EVERY).contains(&now.duration_since(as_of)));
         if is_fresh && !matches!(self.outbox, Outbox::Log(_)) { Ok(()) } else { self.refresh_figures(deadline).await }
     }
 
     /// Brings the figures up to date, or stops soon after `deadline`. The next call goes on from there.
     pub async fn refresh_figures(&self, deadline: Timestamp) -> Result<(), Error> {
         let (zone, now) = (self.zone().await?, self.platform.clock.now());
-        let (mut sums, zone_name) = (self.sums().await?, zone.iana_name().unwrap_or_default());
-        if sums.value.zone != zone_name {
-            sums.value = Sums { zone: zone_name.to_owned(), ..sums.value.begun_anew() };
+        let mut sums = self.sums().await?;
+        let basis = format!("{}, method {METHOD}", zone.iana_name().unwrap_or_default());
+        if sums.value.basis != basis {
+            sums.value = Sums { basis, ..sums.value.begun_anew() };
         }
         if sums.value.round.is_none() && !self.begin_round(&mut sums, &zone, now).await? {
             return Ok(());
@@ -131,7 +136,7 @@ impl Farebox {
         // Receivables grow older at midnight.
         let of_today = sums.value.as_of.filter(|as_of| zone.to_datetime(*as_of).date() == zone.to_datetime(now).date());
         if let Some(as_of) = of_today.filter(|_| is_quiet) {
-            if now.duration_since(as_of) >= CONFIRM_AFTER {
+            if !(SignedDuration::ZERO..CONFIRM_AFTER).contains(&now.duration_since(as_of)) {
                 sums.value.as_of = Some(now);
                 self.save(sums, Vec::new()).await?;
             }
@@ -162,17 +167,14 @@ impl Farebox {
             if !account.extends(&counted) {
                 return Ok(None);
             }
-            let (mut changes, mut lines) =
-                (self.invoicing.usage_between(customer, &counted, &account), counted.lines());
-            while let Some(UsageChange { ended_at, rides, amount }) = changes.try_next().await? {
-                let sum = sums.days.entry((zone.to_datetime(ended_at).date(), amount.currency)).or_default();
-                *sum = (sum.0 + rides, sum.1 + i128::from(amount.amount));
-                lines += 1;
-            }
-            if lines != account.lines() {
-                let problem =
-                    format!("lines of customer {customer:?} are missing, as during an import; see `farebox audit`");
-                return Err(Fault::new(problem).into());
+            let mut changes = self.invoicing.usage_between(customer, &counted, &account);
+            while let Some(UsageChange { ended_at, rides, amount, moved_from }) = changes.try_next().await? {
+                let day = (zone.to_datetime(ended_at).date(), amount.currency);
+                sums.add(day, rides, amount.amount);
+                if let Some((ended_before, cost_before)) = moved_from {
+                    sums.add((zone.to_datetime(ended_before).date(), amount.currency), -1, -cost_before);
+                    sums.add(day, 1, cost_before);
+                }
             }
             puts.extend((account != counted).then(|| MARKS.put(key, &(sums.edition, account), 1, Condition::Always)));
         }
@@ -198,7 +200,13 @@ impl Farebox {
 }
 
 impl Sums {
+    fn add(&mut self, day: (Date, Currency), rides: i64, amount: i64) {
+        let sum = self.days.entry(day).or_default();
+        sum.0 += rides;
+        sum.1 += i128::from(amount);
+    }
+
     fn begun_anew(&self) -> Self {
-        Self { edition: self.edition + 1, zone: self.zone.clone(), ..Self::default() }
+        Self { edition: self.edition + 1, basis: self.basis.clone(), ..Self::default() }
     }
 }

@@ -50,6 +50,11 @@ impl Farebox {
         self.invoicing.invoice(reference).await
     }
 
+    pub async fn knows_customer(&self, customer: &str) -> Result<bool, Error> {
+        check_id("customerId", customer)?;
+        self.invoicing.knows_customer(customer).await
+    }
+
     pub fn receivables(&self) -> BoxStream<'_, Result<Receivable, Error>> {
         self.invoicing.receivables().err_into().boxed()
     }

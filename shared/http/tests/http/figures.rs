@@ -3,6 +3,7 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 use async_trait::async_trait;
+use farebox_billing::Signature;
 use farebox_operations::{Farebox, Outbox};
 use farebox_platform::store::{Action, CommitError, Key, Page, Range, Record, Store};
 use farebox_platform::{Fault, Platform};
@@ -144,4 +145,22 @@ async fn an_import_shows_in_figures_that_were_computed_before_it() {
     served.farebox.import(std::io::Cursor::new(export)).await.unwrap();
     served.farebox.refresh_figures(Timestamp::MAX).await.unwrap();
     assert_eq!(days(&served).await, on("2026-11-02", 60, 3000));
+}
+
+#[tokio::test]
+async fn a_correction_takes_its_ride_to_another_day_whether_or_not_the_figures_had_it() {
+    for ticks_between in [false, true] {
+        let served = Served::locally();
+        served.report([ride("r-1", "c-1", 24 * 3600)]).await;
+        if ticks_between {
+            served.farebox.tick(Timestamp::MAX).await.unwrap();
+            assert_eq!(days(&served).await, on("2026-11-03", 1, 4800));
+        }
+        served.farebox.take_in(vec![ride("r-1", "c-1", 60).to_string()]).await.clear();
+        let conflict = served.world.quarantined().await.remove(0);
+        let signature = Signature::new("The dock reported late", "support").unwrap();
+        served.farebox.accept_quarantined(&conflict.id, &signature).await.unwrap();
+        served.farebox.tick(Timestamp::MAX).await.unwrap();
+        assert_eq!(days(&served).await, on("2026-11-02", 1, 50));
+    }
 }

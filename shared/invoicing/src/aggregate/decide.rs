@@ -1,13 +1,19 @@
+use std::collections::BTreeSet;
+
 use farebox_contract::{Money, PaymentStatus};
 use jiff::civil::Date;
 
 use super::{Command, Credit, Event, Invoice, Issued, Paper, Payment, Refusal, WriteOff};
-use crate::{Content, Number, Tally};
+use crate::rounding::evened_out;
+use crate::{Content, EarlierDocuments, Number, Tally};
 
-// At these limits an invoice still fits one record.
-const MAX_LINES: usize = 100;
-const MAX_CREDITS: usize = 50;
-const MAX_PAYMENTS: usize = 100;
+// At these limits an invoice still fits one record. None of them stops it from being paid off or credited whole.
+pub(super) const MAX_LINES: usize = 100;
+pub(super) const MAX_LINE_CREDITS: usize = 50;
+pub(super) const MAX_DECLINES: usize = 100;
+pub(super) const MAX_PAYMENTS: usize = 100;
+/// Beyond [`MAX_PAYMENTS`]: payments of all that is left. It takes a reversal to make room for a second one.
+const MAX_FINAL_PAYMENTS: usize = 20;
 
 /// No events means that the command has had its effect already.
 pub fn decide(invoice: Option<&Invoice>, command: Command, today: Date) -> Result<Vec<Event>, Refusal> {
@@ -19,7 +25,9 @@ pub fn decide(invoice: Option<&Invoice>, command: Command, today: Date) -> Resul
         Command::Draft { .. } => Err(Refusal::Exists),
         Command::AddLine(line) => {
             let draft = invoice.draft()?;
-            has_room(draft.lines.len(), MAX_LINES, "manual lines")?;
+            if draft.lines.len() >= MAX_LINES {
+                return Err(Refusal::TooManyLines);
+            }
             Ok(vec![Event::LineAdded { number: draft.last_line + 1, line }])
         }
         Command::RemoveLine(number) if invoice.draft()?.lines.contains_key(&number) => {
@@ -27,9 +35,9 @@ pub fn decide(invoice: Option<&Invoice>, command: Command, today: Date) -> Resul
         }
         Command::RemoveLine(number) => Err(Refusal::NoSuchLine(number)),
         Command::Discard => invoice.draft().map(|_| vec![Event::Discarded]),
-        Command::Issue { number, content, heading } => {
+        Command::Issue { number, content, heading, earlier } => {
             invoice.draft()?;
-            let amounts = content.tally.amounts()?;
+            let amounts = evened_out(earlier.as_ref(), &content.tally, content.tally.amounts()?)?;
             if heading.period.is_none() && amounts.total <= 0 {
                 return Err(Refusal::NothingToBill);
             }
@@ -44,9 +52,13 @@ pub fn decide(invoice: Option<&Invoice>, command: Command, today: Date) -> Resul
             Err(Refusal::WrongCurrency { invoice: invoice.currency, payment: amount.currency })
         }
         Command::RecordPayment { id, status, amount } => pay(payable(invoice)?, id, status, amount, today),
-        Command::Credit { number, content, line, reason } => {
-            let issued = payable(invoice)?;
-            let paper = credit_note(issued, number, content, today)?;
+        Command::Credit { number, content, line, reason, earlier } => {
+            // A close's credit note may bill rides beside its refunds. Whoever credits it whole may mean to cancel it.
+            let issued = if line.is_some() { invoice.issued()? } else { payable(invoice)? };
+            if line.is_some() && issued.credits.len() >= MAX_LINE_CREDITS {
+                return Err(Refusal::TooManyLineCredits);
+            }
+            let paper = credit_note(issued, number, content, earlier.as_ref(), today)?;
             let consequences = after(issued, paper.amounts.total, 0, today);
             Ok([Event::Credited(Credit { paper, line, reason })].into_iter().chain(consequences).collect())
         }
@@ -75,19 +87,25 @@ fn pay(issued: &Issued, id: String, status: PaymentStatus, money: Money, on: Dat
         PaymentStatus::Reversed if was(PaymentStatus::Approved) => -money.amount,
         _ => 0,
     };
-    has_room(issued.payments.len(), MAX_PAYMENTS, "payment reports")?;
+    has_room_for(issued, &id, status, money.amount)?;
     Money::sum([issued.billed(), -issued.received(), -received])?;
     let reported = Event::PaymentReported(Payment { id, status, amount: money.amount, received, on });
     Ok([reported].into_iter().chain(after(issued, 0, received, on)).collect())
 }
 
 /// Rounds everything credited so far, and takes off the earlier notes. So together they match the invoice to the cent.
-fn credit_note(issued: &Issued, number: Number, content: Content, on: Date) -> Result<Paper, Refusal> {
-    has_room(issued.credits.len(), MAX_CREDITS, "credit notes")?;
-    let earlier = || issued.credits.iter().map(|credit| &credit.paper);
-    let so_far = Tally::sum(earlier().map(|paper| &paper.content.tally).chain([&content.tally]))?;
-    let amounts = earlier().try_fold(so_far.amounts()?, |rest, paper| rest.minus(&paper.amounts))?;
-    if amounts.total >= 0 {
+fn credit_note(
+    issued: &Issued,
+    number: Number,
+    content: Content,
+    earlier: Option<&EarlierDocuments>,
+    on: Date,
+) -> Result<Paper, Refusal> {
+    let notes = || issued.credits.iter().map(|credit| &credit.paper);
+    let so_far = Tally::sum(notes().map(|paper| &paper.content.tally).chain([&content.tally]))?;
+    let rest = notes().try_fold(so_far.amounts()?, |rest, paper| rest.minus(&paper.amounts))?;
+    let amounts = evened_out(earlier, &content.tally, rest)?;
+    if content.tally.is_zero() || amounts.total >= 0 {
         return Err(Refusal::NothingToCredit);
     }
     Ok(Paper { number, on, content, amounts })
@@ -107,6 +125,15 @@ fn payable(invoice: &Invoice) -> Result<&Issued, Refusal> {
     Some(invoice.issued()?).filter(|issued| !issued.is_credit_note()).ok_or(Refusal::IsCreditNote)
 }
 
-fn has_room(count: usize, limit: usize, what: &'static str) -> Result<(), Refusal> {
-    if count < limit { Ok(()) } else { Err(Refusal::TooMany(limit, what)) }
+fn has_room_for(issued: &Issued, id: &str, status: PaymentStatus, amount: i64) -> Result<(), Refusal> {
+    let (declines, others): (Vec<_>, Vec<_>) =
+        issued.payments.iter().partition(|payment| payment.status == PaymentStatus::Declined);
+    if status == PaymentStatus::Declined {
+        return if declines.len() < MAX_DECLINES { Ok(()) } else { Err(Refusal::TooManyDeclines) };
+    }
+    // A payment and its reversal count as one.
+    let payments: BTreeSet<_> = others.iter().map(|payment| payment.id.as_str()).collect();
+    let is_final = status == PaymentStatus::Approved && (1..=amount).contains(&(issued.billed() - issued.received()));
+    let limit = if is_final { MAX_PAYMENTS + MAX_FINAL_PAYMENTS } else { MAX_PAYMENTS };
+    if payments.contains(id) || payments.len() < limit { Ok(()) } else { Err(Refusal::TooManyPayments) }
 }

@@ -1,8 +1,9 @@
 use farebox_contract::{Currency, Money, Overflow, PaymentStatus};
 use serde::{Deserialize, Serialize};
 
+use super::decide::{MAX_DECLINES, MAX_LINE_CREDITS, MAX_LINES, MAX_PAYMENTS};
 use super::{Credit, DraftLine, Heading, Paper, Payment, WriteOff};
-use crate::{Content, Number, Parties};
+use crate::{Content, EarlierDocuments, Number, Parties};
 
 /// A command carries all that deciding needs from outside the invoice.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -11,10 +12,10 @@ pub enum Command {
     AddLine(DraftLine),
     RemoveLine(u32),
     Discard,
-    Issue { number: Number, content: Content, heading: Box<Heading> },
+    Issue { number: Number, content: Content, heading: Box<Heading>, earlier: Option<EarlierDocuments> },
     SupplyDetails(Box<Parties>),
     RecordPayment { id: String, status: PaymentStatus, amount: Money },
-    Credit { number: Number, content: Content, line: Option<u32>, reason: String },
+    Credit { number: Number, content: Content, line: Option<u32>, reason: String, earlier: Option<EarlierDocuments> },
     WriteOff { reason: String },
     NoticeOverdue,
 }
@@ -50,7 +51,7 @@ pub enum Refusal {
     NoSuchLine(u32),
     #[error("a manual invoice must come to more than zero; add a line")]
     NothingToBill,
-    #[error("this is a credit note, and only an invoice can be paid or credited")]
+    #[error("this is a credit note, and only an invoice can be paid or credited whole")]
     IsCreditNote,
     #[error("the invoice is in {invoice}, not {payment}; report the payment in {invoice}")]
     WrongCurrency { invoice: Currency, payment: Currency },
@@ -60,8 +61,27 @@ pub enum Refusal {
     NothingToCredit,
     #[error("nothing is due, so there is nothing to write off")]
     NothingDue,
-    #[error("an invoice has at most {0} {1}")]
-    TooMany(usize, &'static str),
+    #[error(
+        "rental {rental:?} has been given back on this invoice and is now billed in {currency}: \
+         first credit it on the invoice in {currency} or waive it, or credit the other lines one by one"
+    )]
+    BilledInOtherCurrency { rental: String, currency: Currency },
+    #[error(
+        "customer {0:?} has no rides, invoices or contact data: if the id is mistyped, discard the draft; \
+         if the customer is new, store their contact data and issue it again"
+    )]
+    UnknownCustomer(String),
+    #[error("an invoice has at most {MAX_LINES} manual lines; put the rest on another invoice")]
+    TooManyLines,
+    #[error(
+        "an invoice has at most {MAX_LINE_CREDITS} credit notes for single lines; \
+         credit the rest of it whole, or adjust the ride"
+    )]
+    TooManyLineCredits,
+    #[error("an invoice has at most {MAX_PAYMENTS} part payments; report all that is left to pay as one payment")]
+    TooManyPayments,
+    #[error("an invoice keeps at most {MAX_DECLINES} declined payments; this one moves no money and can be dropped")]
+    TooManyDeclines,
     #[error(transparent)]
     Overflow(#[from] Overflow),
 }

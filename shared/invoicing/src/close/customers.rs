@@ -10,6 +10,7 @@ use crate::usage::{ACCOUNTS, DIRECTORY};
 const CUSTOMERS_IN_A_PAGE: usize = 1000;
 
 /// A customer with lines that no close has taken.
+#[derive(Clone)]
 pub(super) struct OpenAccount {
     pub customer: String,
     pub settled: Versioned<Settled>,

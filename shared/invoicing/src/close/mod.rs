@@ -1,6 +1,7 @@
 //! The monthly close. Each commit issues a batch of invoices and moves the number sequence and the cursor with them,
 //! so a close can be repeated, run twice at once, or resumed.
 
+mod corrections;
 mod customers;
 mod rating;
 mod report;
@@ -18,8 +19,8 @@ pub use report::CloseReport;
 pub(crate) use settlement::USAGE_PREFIX;
 use settlement::{Occasion, Settlement};
 pub use survey::MAX_SCHEDULED_LINES;
-pub(crate) use terms::Terms;
 use terms::TermsByMonth;
+pub(crate) use terms::{PINNED, Terms};
 
 use crate::Invoicing;
 use crate::books::{Books, Closing, refuse_on_hold};
@@ -145,8 +146,9 @@ impl Close<'_> {
         terms: &TermsByMonth,
         after: Option<&str>,
     ) -> Result<(), Stop> {
-        let (invoicing, month, zone) = (self.invoicing, terms.month, terms.current.zone()?);
-        let occasion = Occasion { terms, now: invoicing.platform.clock.now(), today: invoicing.today(&zone), zone };
+        let invoicing = self.invoicing;
+        let month = terms.month;
+        let occasion = invoicing.occasion(terms)?;
         let (mut settlements, next) = self.settle_batch(&occasion, after).await?;
         let pages = settlements.iter_mut().flat_map(|settlement| std::mem::take(&mut settlement.pages)).collect();
         if self.mode != CloseMode::DryRun {

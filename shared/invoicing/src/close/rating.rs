@@ -6,7 +6,9 @@ use farebox_contract::{Currency, Money, Month, Overflow};
 use farebox_platform::settings::Loyalty;
 use rust_decimal::Decimal;
 
-use crate::settled::{Billed, Withheld};
+use super::corrections::allow_for_credits;
+use crate::billed::Billed;
+use crate::settled::Settled;
 use crate::usage::Line;
 use crate::{Item, RideDetails, Subject, Tax};
 
@@ -20,13 +22,14 @@ pub(super) struct RatedRun {
 }
 
 /// All that the open lines say about one ride under one set of rates.
-struct Net {
-    ride: RideDetails,
-    currency: Currency,
-    tax: Tax,
+pub(super) struct Net {
+    pub ride: RideDetails,
+    pub currency: Currency,
+    pub tax: Tax,
     loyalty: Option<Loyalty>,
-    amount: i64,
-    rides: i64,
+    pub amount: i64,
+    /// 1 where the ride arrives, -1 where it is taken away, and 0 for a new price.
+    pub rides: i64,
 }
 
 /// `rides_before` is how many of the customer's rides earlier closes have counted.
@@ -34,10 +37,10 @@ pub(super) fn rate(
     runs: Vec<RatedRun>,
     rides_before: i64,
     billed: &Billed,
-    withheld: &mut Withheld,
+    settled: &mut Settled,
 ) -> Result<BTreeMap<Currency, Vec<Item>>, Overflow> {
     let mut nets = net(runs)?;
-    limit_refunds(&mut nets, billed, withheld);
+    allow_for_credits(&mut nets, billed, settled);
     nets.sort_by(|a, b| {
         (a.ride.ended_at, &a.ride.rental_id, a.amount).cmp(&(b.ride.ended_at, &b.ride.rental_id, b.amount))
     });
@@ -70,17 +73,4 @@ fn net(runs: Vec<RatedRun>) -> Result<Vec<Net>, Overflow> {
         }
     }
     Ok(nets.into_values().collect())
-}
-
-/// What a credit note has returned, an adjustment does not return again, and undoing that adjustment does not bill.
-fn limit_refunds(nets: &mut [Net], billed: &Billed, withheld: &mut Withheld) {
-    // A ride that moves to another month is first taken out of the old one.
-    nets.sort_by_key(|net| net.amount >= 0);
-    for net in nets {
-        let key = (net.ride.rental_id.clone(), net.currency);
-        let so_far = withheld.remove(&key).unwrap_or(0);
-        let limited = billed.limit_refund(&key.0, net.currency, net.amount - so_far.min(net.amount.max(0)));
-        withheld.extend(Some((key, so_far + limited - net.amount)).filter(|(_, left)| *left > 0));
-        net.amount = limited;
-    }
 }

@@ -12,11 +12,13 @@ use super::customers::{OpenAccount, OpenRun};
 use super::rating::{RatedRun, rate};
 use super::terms::TermsByMonth;
 use crate::aggregate::{Command, Covered, Heading};
+use crate::billed::Billed;
 use crate::books::Books;
+use crate::rounding::evened_out;
 use crate::settled::{SETTLED, Statement};
 use crate::stream::Stream;
 use crate::usage::read_lines;
-use crate::{Content, Invoicing, Parties, views};
+use crate::{Content, EarlierDocuments, Invoicing, Parties, views};
 
 /// Ids that a close gives to its invoices start with this, and no others may.
 pub(crate) const USAGE_PREFIX: &str = "usage-";
@@ -28,7 +30,15 @@ pub(super) struct Settlement {
     pub customer: String,
     pub pages: Vec<Action>,
     settled: Action,
-    invoices: Vec<(String, Currency, Content, Box<Heading>)>,
+    invoices: Vec<UnnumberedInvoice>,
+}
+
+struct UnnumberedInvoice {
+    id: String,
+    currency: Currency,
+    content: Content,
+    heading: Box<Heading>,
+    earlier: Option<EarlierDocuments>,
 }
 
 /// What all the settlements of one batch share.
@@ -40,6 +50,11 @@ pub(super) struct Occasion<'a> {
 }
 
 impl Invoicing {
+    pub(super) fn occasion<'a>(&self, terms: &'a TermsByMonth) -> Result<Occasion<'a>, Error> {
+        let zone = terms.current.zone()?;
+        Ok(Occasion { terms, now: self.platform.clock.now(), today: self.today(&zone), zone })
+    }
+
     pub(super) async fn settle(
         &self,
         account: OpenAccount,
@@ -75,18 +90,21 @@ impl Invoicing {
         }
         let adjusted = rated.iter().flat_map(|run| &run.lines).filter(|line| line.revision > 0);
         let adjusted = adjusted.map(|line| line.ride.rental_id.as_str()).collect();
-        let billed = settled.billed(self.store(), &adjusted).await?;
+        let billed = Billed::read(self.store(), &settled, &adjusted).await?;
         let parties = Parties::new(terms.current.seller.as_ref(), contact);
         let (mut pages, mut invoices) = (Vec::new(), Vec::new());
-        let mut items = rate(rated, rides_before, &billed, &mut settled.withheld)?;
+        let mut items = rate(rated, rides_before, &billed, &mut settled)?;
         for (currency, covers) in covers {
-            let (content, its_pages) = Content::of(&items.remove(&currency).unwrap_or_default(), zone, *today)?;
-            let (amounts, items_id) = (content.tally.amounts()?, Some(content.items_id.clone()));
+            let items = items.remove(&currency).unwrap_or_default();
+            let (content, its_pages) = Content::of(&items, billed.placements(currency), zone, *today)?;
+            let earlier = billed.documents(currency);
+            let amounts = evened_out(earlier.as_ref(), &content.tally, content.tally.amounts()?)?;
+            let items_id = Some(content.items_id.clone());
             let id = || format!("{USAGE_PREFIX}{}-{}", terms.month, fingerprint(&[&customer, currency.code()]));
             let invoice_id = ((amounts.total, amounts.tax) != (0, 0)).then(id);
             if let Some(id) = &invoice_id {
                 let heading = terms.current.heading(Some(terms.month), covers.clone(), parties.clone(), *today);
-                invoices.push((id.clone(), currency, content, heading));
+                invoices.push(UnnumberedInvoice { id: id.clone(), currency, content, heading, earlier });
             }
             pages.extend(its_pages);
             settled.statements.push(Statement { currency, covers, items_id, invoice_id });
@@ -97,6 +115,10 @@ impl Invoicing {
 }
 
 impl Settlement {
+    pub(super) fn has_invoices(&self) -> bool {
+        !self.invoices.is_empty()
+    }
+
     pub(super) fn actions_needed(&self) -> usize {
         1 + self.invoices.len() * (ACTIONS_FOR_AN_INVOICE + views::ALL.len())
     }
@@ -109,11 +131,11 @@ impl Settlement {
         report: &mut CloseReport,
     ) -> Result<Vec<Action>, Error> {
         let (terms, mut actions) = (occasion.terms, vec![self.settled]);
-        for (id, currency, content, heading) in self.invoices {
+        for UnnumberedInvoice { id, currency, content, heading, earlier } in self.invoices {
             let number = books.draw_number(&terms.current.invoicing);
             let mut stream = Stream::empty(id.clone());
             stream.apply(Command::Draft { id, customer: self.customer.clone(), currency }, occasion.today)?;
-            stream.apply(Command::Issue { number, content, heading }, occasion.today)?;
+            stream.apply(Command::Issue { number, content, heading, earlier }, occasion.today)?;
             report.count(currency, stream.existing()?.issued()?)?;
             actions.extend(stream.into_actions(occasion.now, None));
         }

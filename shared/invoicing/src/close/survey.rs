@@ -6,7 +6,7 @@ use farebox_platform::settings::Policy;
 use farebox_platform::store::{Condition, Kind};
 use serde::{Deserialize, Serialize};
 
-use super::customers::{OpenAccount, OpenRun, open_accounts};
+use super::customers::{OpenAccount, OpenAccounts, OpenRun, open_accounts};
 use super::terms::TermsByMonth;
 use super::{Close, Stop, refused};
 use crate::SERVICE;
@@ -23,13 +23,13 @@ struct Survey {
     basis: (Month, Option<Month>, u64),
     /// The last customer who has been looked at.
     after: Option<String>,
-    /// The first month with open lines that is not closed.
+    /// The first month that is not closed and has something to invoice.
     earliest: Month,
-    has_lines: bool,
+    has_invoices: bool,
 }
 
 impl Close<'_> {
-    /// A month with nothing in it stays open, so that its rides can still be brought in.
+    /// A month with nothing to invoice stays open, so that its rides can still be brought in.
     pub(super) async fn may_begin(
         &mut self,
         terms: &TermsByMonth,
@@ -41,15 +41,11 @@ impl Close<'_> {
             return Err(refused(format!("{month} has not ended yet in {}", terms.current.zone)));
         }
         let begun = self.unfinished().await?.filter(|begun| begun.basis == basis);
-        let mut survey = begun.clone().unwrap_or(Survey { basis, after: None, earliest: month, has_lines: false });
+        let mut survey = begun.clone().unwrap_or(Survey { basis, after: None, earliest: month, has_invoices: false });
         loop {
-            let (runs, next) = self.open_runs(terms, survey.after.as_deref()).await?;
-            for OpenRun { lines, anything_taxable } in runs {
-                terms.tax_percent(lines.month, anything_taxable)?;
-                survey.has_lines = true;
-                if Some(lines.month) > closed {
-                    survey.earliest = survey.earliest.min(lines.month);
-                }
+            let OpenAccounts { accounts, next } = self.open_accounts(terms, survey.after.as_deref()).await?;
+            for account in &accounts {
+                self.look_at(account, terms, closed, &mut survey).await?;
             }
             survey.after = next;
             if survey.after.is_none() {
@@ -70,31 +66,56 @@ impl Close<'_> {
                 survey.earliest
             )));
         }
-        Ok(survey.has_lines)
+        Ok(survey.has_invoices)
+    }
+
+    /// Lines are rated only until the first invoice is found, which is usually the first customer's.
+    async fn look_at(
+        &self,
+        account: &OpenAccount,
+        terms: &TermsByMonth,
+        closed: Option<Month>,
+        survey: &mut Survey,
+    ) -> Result<(), Error> {
+        for OpenRun { lines, anything_taxable } in runs_to_invoice(account, terms) {
+            terms.tax_percent(lines.month, anything_taxable)?;
+            let is_skipped = Some(lines.month) > closed && lines.month < survey.earliest;
+            if is_skipped && self.would_invoice(account, lines.month, terms).await? {
+                survey.earliest = lines.month;
+            }
+        }
+        if !survey.has_invoices && runs_to_invoice(account, terms).next().is_some() {
+            survey.has_invoices = self.would_invoice(account, terms.month, terms).await?;
+        }
+        Ok(())
+    }
+
+    /// Whether the account's open lines up to the end of `month` come to anything. Free rides do not.
+    async fn would_invoice(&self, account: &OpenAccount, month: Month, terms: &TermsByMonth) -> Result<bool, Error> {
+        let mut account = account.clone();
+        account.runs.retain(|run| run.lines.month <= month);
+        let settlement = self.invoicing.settle(account, None, &self.invoicing.occasion(terms)?).await?;
+        Ok(settlement.has_invoices())
     }
 
     /// How many lines wait for the next close.
     pub(super) async fn late_lines(&self, terms: &TermsByMonth) -> Result<u64, Error> {
-        let (mut lines, mut after) = (0, None);
+        let mut lines = 0;
+        let mut after = None;
         loop {
-            let (runs, next) = self.open_runs(terms, after.as_deref()).await?;
-            (lines, after) = (lines + runs.into_iter().map(OpenRun::len).sum::<u64>(), next);
+            let OpenAccounts { accounts, next } = self.open_accounts(terms, after.as_deref()).await?;
+            lines += accounts.iter().flat_map(|account| runs_to_invoice(account, terms)).map(OpenRun::len).sum::<u64>();
+            after = next;
             if after.is_none() {
                 return Ok(lines);
             }
         }
     }
 
-    /// The next customers' open runs that are not history, and the customer to go on from.
-    async fn open_runs(
-        &self,
-        terms: &TermsByMonth,
-        after: Option<&str>,
-    ) -> Result<(Vec<OpenRun>, Option<String>), Error> {
+    async fn open_accounts(&self, terms: &TermsByMonth, after: Option<&str>) -> Result<OpenAccounts, Error> {
         let open = open_accounts(self.invoicing.store(), terms.month, after).await?;
         open.accounts.iter().try_for_each(|account| self.refuse_too_large(account))?;
-        let runs = open.accounts.into_iter().flat_map(|account| account.runs);
-        Ok((runs.filter(|run| !terms.is_history(run.lines.month)).collect(), open.next))
+        Ok(open)
     }
 
     /// An invoice is worked out in memory, and only a function has little of that.
@@ -124,4 +145,8 @@ impl Close<'_> {
         let put = UNFINISHED.put(UNFINISHED.key("", ""), &survey, 1, Condition::Always);
         Ok(self.invoicing.store().commit(&[put]).await?)
     }
+}
+
+fn runs_to_invoice(account: &OpenAccount, terms: &TermsByMonth) -> impl Iterator<Item = OpenRun> {
+    account.runs.iter().copied().filter(|run| !terms.is_history(run.lines.month))
 }

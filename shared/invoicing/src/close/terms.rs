@@ -13,7 +13,7 @@ use crate::aggregate::{Covered, Heading};
 use crate::{Invoicing, Parties, SERVICE};
 
 /// One for each month that was closed, in order.
-const PINNED: Kind<(Month, Terms)> = Kind::new(SERVICE, "terms");
+pub(crate) const PINNED: Kind<(Month, Terms)> = Kind::new(SERVICE, "terms");
 
 /// The settings under which invoices are issued.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

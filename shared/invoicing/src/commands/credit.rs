@@ -6,9 +6,10 @@ use jiff::civil::Date;
 
 use super::prepare::Prepared;
 use crate::aggregate::{Command, Invoice, Issued, Refusal};
+use crate::billed::Billed;
 use crate::content::read_items;
-use crate::settled::{Billed, SETTLED, Statement};
-use crate::{Content, Invoicing, Item};
+use crate::settled::{SETTLED, Statement};
+use crate::{Content, Invoicing, Item, RideDetails, Subject};
 
 impl Invoicing {
     pub(super) async fn prepare_credit(
@@ -24,14 +25,16 @@ impl Invoicing {
             SETTLED.get(self.store(), key.clone()).await?.unwrap_or_default();
         let items = read_items(self.store(), &issued.paper.content.items_id).await?;
         let rentals = items.iter().filter_map(Item::ride).map(|ride| ride.rental_id.as_str()).collect();
-        let billed = settled.billed(self.store(), &rentals).await?;
-        let credited = give_back(issued, items, line, invoice.currency, billed)?;
-        let (content, pages) = Content::of(&credited, &time_zone(&issued.heading.zone)?, today)?;
+        let mut billed = Billed::read(self.store(), &settled, &rentals).await?;
+        let credited = give_back(issued, items, line, invoice.currency, &mut billed)?;
+        let zone = time_zone(&issued.heading.zone)?;
+        let (content, pages) = Content::of(&credited, billed.placements(invoice.currency), &zone, today)?;
+        let earlier = billed.documents(invoice.currency);
         let (items_id, invoice_id) = (Some(content.items_id.clone()), Some(invoice.id.clone()));
         settled.statements.push(Statement { currency: invoice.currency, covers: Vec::new(), items_id, invoice_id });
         let (number, books) = self.draw_number(settings).await?;
         let alongside = vec![books, SETTLED.replace(key, &settled, version)];
-        Ok(Prepared { command: Command::Credit { number, content, line, reason }, alongside, pages })
+        Ok(Prepared { command: Command::Credit { number, content, line, reason, earlier }, alongside, pages })
     }
 }
 
@@ -42,17 +45,53 @@ fn give_back(
     items: Vec<Item>,
     line: Option<u32>,
     currency: Currency,
-    mut billed: Billed,
+    billed: &mut Billed,
 ) -> Result<Vec<Item>, Refusal> {
     if let Some(line) = line.filter(|line| !(1..=items.len()).contains(&(*line as usize))) {
         return Err(Refusal::NoSuchLine(line));
     }
-    let chosen = items.into_iter().zip(1..).filter(|(_, number)| line.is_none_or(|line| line == *number));
-    let opposites = chosen.filter(|(item, number)| item.amount > 0 && !issued.is_credited(*number)).map(|(item, _)| {
-        let limited = item.ride().map(|ride| billed.limit_refund(&ride.rental_id, currency, -item.amount));
-        let opposite = Item { amount: limited.unwrap_or(-item.amount), ..item };
-        billed.add(currency, &opposite);
-        opposite
-    });
-    Ok(opposites.filter(|item| item.amount != 0).collect())
+    let mut opposites = Vec::new();
+    for (item, number) in items.into_iter().zip(1..) {
+        let is_chosen = line.is_none_or(|line| line == number);
+        if !is_chosen || item.amount <= 0 || issued.is_credited(number) {
+            continue;
+        }
+        let opposite = match item.ride() {
+            Some(ride) => opposite_of_ride(&item, ride, currency, billed)?,
+            None => Some(Item { amount: -item.amount, ..item }),
+        };
+        if let Some(opposite) = opposite {
+            billed.add(currency, &opposite);
+            opposites.push(opposite);
+        }
+    }
+    Ok(opposites)
+}
+
+/// A ride is credited as it stands now, which a correction or a repricing may have changed since this line.
+fn opposite_of_ride(
+    item: &Item,
+    ride: &RideDetails,
+    currency: Currency,
+    billed: &Billed,
+) -> Result<Option<Item>, Refusal> {
+    let rental = &ride.rental_id;
+    let Some((refundable, tax)) = billed.refundable(rental, currency) else {
+        return match billed.other_currency(rental, currency) {
+            Some(currency) => Err(Refusal::BilledInOtherCurrency { rental: rental.clone(), currency }),
+            None => Ok(None),
+        };
+    };
+    // Under another tax the line counts as the same share of the ride. Rounding up lets all its lines cover the ride.
+    let price_then = billed.highest(rental, currency, item.tax).max(item.amount).unsigned_abs();
+    let price_now = billed.highest(rental, currency, tax).unsigned_abs();
+    let share = (u128::from(item.amount.unsigned_abs()) * u128::from(price_now)).div_ceil(price_then.into());
+    let amount = i64::try_from(share).map_or(refundable, |share| share.min(refundable));
+
+    let ride = billed.placement(rental, currency).map_or(ride, |placement| &placement.ride).clone();
+    let subject = match item.subject {
+        Subject::Correction(_) => Subject::Correction(ride),
+        _ => Subject::Ride(ride),
+    };
+    Ok(Some(Item { subject, amount: -amount, discount_percent: item.discount_percent, tax }))
 }

@@ -8,10 +8,11 @@ use jiff::civil::Date;
 use rust_decimal::Decimal;
 
 use super::Instruction;
-use crate::aggregate::{Command, DraftLine, Invoice};
+use crate::aggregate::{Command, DraftLine, Invoice, Refusal};
 use crate::books::{Books, refuse_on_hold};
 use crate::close::Terms;
 use crate::stream::Stream;
+use crate::usage::ACCOUNTS;
 use crate::{Content, Invoicing, Item, Number, Parties, SERVICE, Subject, Tax};
 
 /// By payment id: the number of the one invoice that it pays.
@@ -81,10 +82,24 @@ impl Invoicing {
             discount_percent: Decimal::ZERO,
             tax: Tax { percent, added: line.taxable },
         };
-        let (content, pages) = Content::of(&lines.values().map(item).collect::<Vec<_>>(), &settings.zone(), today)?;
+        let items: Vec<_> = lines.values().map(item).collect();
+        let (content, pages) = Content::of(&items, None, &settings.zone(), today)?;
+        if !items.is_empty() && !self.knows_customer(&invoice.customer).await? {
+            return Err(Refusal::UnknownCustomer(invoice.customer.clone()).into());
+        }
         let heading = terms.heading(None, Vec::new(), self.current_parties(invoice, settings).await?, today);
         let (number, books) = self.draw_number(settings).await?;
-        Ok(Prepared { command: Command::Issue { number, content, heading }, alongside: vec![books], pages })
+        let command = Command::Issue { number, content, heading, earlier: None };
+        Ok(Prepared { command, alongside: vec![books], pages })
+    }
+
+    /// Whether the customer has contact data, a ride or an issued invoice. Any other id may be a typing error.
+    pub async fn knows_customer(&self, customer: &str) -> Result<bool, Error> {
+        let has_contact = contacts::find(self.store(), &[customer]).await?.iter().any(Option::is_some);
+        if has_contact || ACCOUNTS.get(self.store(), ACCOUNTS.key(customer, "")).await?.is_some() {
+            return Ok(true);
+        }
+        Ok(self.invoices_of(customer).await?.iter().any(|invoice| invoice.number.is_some()))
     }
 
     /// One payment pays one invoice, so that a provider who corrects the invoice number cannot double the money.

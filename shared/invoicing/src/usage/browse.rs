@@ -1,5 +1,7 @@
 //! Reads of usage whose cost does not grow with the history: lines never change, and are numbered without a gap.
 
+use std::collections::{HashMap, HashSet};
+
 use farebox_contract::{Currency, Money, Month};
 use farebox_platform::Fault;
 use farebox_platform::store::Range;
@@ -8,7 +10,7 @@ use futures::{StreamExt, TryStreamExt};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{ACCOUNTS, BOOKINGS, DIRECTORY, LINES, Line, LineCounts, line_key, read_lines};
+use super::{ACCOUNTS, BOOKINGS, DIRECTORY, Line, LineCounts, read_lines};
 use crate::Invoicing;
 use crate::aggregate::Covered;
 
@@ -24,6 +26,8 @@ pub struct UsageChange {
     pub ended_at: Timestamp,
     pub rides: i64,
     pub amount: Money,
+    /// When the ride ended and what it cost before, if this line has given it another end.
+    pub moved_from: Option<(Timestamp, i64)>,
 }
 
 impl Account {
@@ -69,18 +73,41 @@ impl Invoicing {
         earlier: &Account,
         now: &Account,
     ) -> BoxStream<'_, Result<UsageChange, Fault>> {
-        let grown = now.0.0.iter().filter(|(place, count)| count.last > earlier.last(place));
-        let runs = grown.map(|(&(month, currency), count)| {
-            let numbers = [earlier.last(&(month, currency)) + 1, count.last];
-            let [first, last] = numbers.map(|number| line_key(customer, month, currency, number).sort);
-            let lines = LINES.read(self.store(), Range { first, last: Some(last), ..LINES.range(customer) });
-            lines.map_ok(move |Line { ride, rides, amount, .. }| UsageChange {
-                ended_at: ride.ended_at,
-                rides: rides.into(),
-                amount: Money::new(amount, currency),
-            })
-        });
-        stream::iter(runs.collect::<Vec<_>>()).flatten().boxed()
+        let mut runs = Vec::new();
+        for (&(month, currency), count) in &now.0.0 {
+            let first = earlier.last(&(month, currency)) + 1;
+            if first <= count.last {
+                runs.push(Covered { month, currency, first, last: count.last });
+            }
+        }
+        let customer = customer.to_owned();
+        let of_runs = stream::iter(runs).then(move |run| self.usage_in(customer.clone(), run));
+        of_runs.map_ok(|changes| stream::iter(changes).map(Ok)).try_flatten().boxed()
+    }
+
+    async fn usage_in(&self, customer: String, run: Covered) -> Result<Vec<UsageChange>, Fault> {
+        let lines = read_lines(self.store(), &customer, run).await?;
+        // A new price is booked as a difference. Only the month's earlier lines tell where its ride stood.
+        let repriced: HashSet<_> = lines.iter().filter(|line| line.rides == 0).map(|it| &it.ride.rental_id).collect();
+        let earlier = match repriced.is_empty() || run.first == 1 {
+            true => Vec::new(),
+            false => read_lines(self.store(), &customer, Covered { first: 1, last: run.first - 1, ..run }).await?,
+        };
+        let mut standing = HashMap::<&str, (Timestamp, i64)>::new();
+        let mut changes = Vec::with_capacity(earlier.len() + lines.len());
+        for Line { ride, rides, amount, .. } in earlier.iter().chain(&lines) {
+            let mut moved_from = None;
+            if repriced.contains(&ride.rental_id) {
+                let (ended_before, cost_before) = standing.remove(ride.rental_id.as_str()).unwrap_or_default();
+                if *rides == 0 && ended_before != ride.ended_at {
+                    moved_from = Some((ended_before, cost_before));
+                }
+                standing.insert(&ride.rental_id, (ride.ended_at, cost_before + amount));
+            }
+            let amount = Money::new(*amount, run.currency);
+            changes.push(UsageChange { ended_at: ride.ended_at, rides: (*rides).into(), amount, moved_from });
+        }
+        Ok(changes.split_off(earlier.len()))
     }
 
     /// A customer's rentals among the `limit` lines before a place, last month and last booked first, and the place

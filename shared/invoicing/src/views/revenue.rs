@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Placed, View};
 use crate::Invoicing;
-use crate::content::Revenue;
+use crate::revenue::Revenue;
 
 pub(super) const REVENUE: View<(Currency, Vec<Revenue>)> = View::wide("revenue", |invoice| {
     let issued = invoice.issued().ok()?;
@@ -44,6 +44,8 @@ impl Invoicing {
             amount,
             currency,
         };
+        // Corrections have moved every ride away from such a day.
+        sums.retain(|_, sum| *sum != (0, 0));
         Ok(sums.into_iter().map(day).collect())
     }
 }

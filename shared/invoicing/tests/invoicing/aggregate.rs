@@ -53,11 +53,17 @@ fn content(amount: i64) -> Content {
 fn issue(amount: i64) -> Command {
     let heading =
         Heading { period: None, covers: vec![], due_on: DUE_ON, zone: "UTC".into(), parties: Parties::default() };
-    Command::Issue { number: Number::new("N-", 1), content: content(amount), heading: heading.into() }
+    Command::Issue { number: Number::new("N-", 1), content: content(amount), heading: heading.into(), earlier: None }
 }
 
 fn credit(amount: i64) -> Command {
-    Command::Credit { number: Number::new("N-", 2), content: content(-amount), line: None, reason: "found".into() }
+    Command::Credit {
+        number: Number::new("N-", 2),
+        content: content(-amount),
+        line: None,
+        reason: "found".into(),
+        earlier: None,
+    }
 }
 
 fn pay(id: &str, status: PaymentStatus, amount: i64) -> Command {

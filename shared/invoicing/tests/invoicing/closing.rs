@@ -221,3 +221,22 @@ async fn a_scheduled_close_that_is_overtaken_keeps_its_deadline() {
     let report = office.invoicing.close("2026-11".parse().unwrap(), scheduled).await.unwrap();
     assert_eq!((report.finished, report.issued), (false, 0));
 }
+
+#[tokio::test]
+async fn a_month_of_free_rides_stays_open_for_a_paid_one() {
+    let office = Office::with_invoice("", &[0]).await;
+    office.send([charge("paid", "other", 300)]).await;
+    assert_eq!(office.close("2026-11").await.unwrap().issued, 1);
+    assert_eq!(office.invoicing.report("2026-11".parse().unwrap()).await.unwrap()[0].invoiced.total, 300);
+}
+
+#[tokio::test]
+async fn a_month_whose_rides_were_waived_does_not_hold_up_the_next() {
+    let office = Office::new("").await;
+    office.send([charge("waived", "c", 500)]).await;
+    office.send([charge("waived", "c", 0).revised(1, 0), charge("r", "c", 70).ending("2026-12-02T10:00:00Z")]).await;
+    assert_eq!(office.close("2026-11").await.unwrap().issued, 0);
+    assert_eq!(office.invoicing.closed_and_closing().await, Ok((None, None)));
+    assert_eq!(office.close_december().await.rides, 2);
+    assert_eq!(office.totals().await, [70]);
+}

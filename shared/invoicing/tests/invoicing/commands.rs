@@ -78,7 +78,7 @@ async fn the_queue_quarantines_a_misspelt_key_and_keeps_its_order_after_a_fault(
     let commands = [json!({"type": "credit", "lien": 1, "reason": "x"}), create(), add_line()];
     let batch =
         commands.iter().enumerate().map(|(n, it)| json!({"commandId": n.to_string(), "invoice": "d", "command": it}));
-    office.world.store.script([Mishap::Throttled]);
+    office.world.store.script([Mishap::None, Mishap::Throttled]);
     let delivered = deliver(&Commands(office.invoicing.clone()), batch.map(|it| it.to_string()).collect()).await;
     assert!(matches!(&delivered[0].outcome, Outcome::Rejected(reason) if reason.problem.contains("lien")));
     assert!(delivered[1].outcome.needs_retry() && delivered[2].outcome.needs_retry());
@@ -149,4 +149,17 @@ async fn issuing_freezes_the_buyer_and_what_was_missing_can_be_supplied_once() {
     let buyer = office.invoicing.document("INV-000001").await.unwrap().parties.buyer;
     assert_eq!((buyer.name.unwrap(), buyer.address.city.unwrap()), ("At issue".into(), "Köln".into()));
     assert!(!Value::from(office.published().await).to_string().contains("At issue"), "contact data stays off the bus");
+}
+
+#[tokio::test]
+async fn a_draft_for_a_customer_nobody_has_heard_of_is_issued_only_once_they_have_contact_data() {
+    let office = Office::new("[invoicing]\ntax_percent = 0").await;
+    office.command("draft", create()).await;
+    office.command("draft", add_line()).await;
+    let refused = office.command("draft", json!({"type": "issue"})).await;
+    assert!(refused.reason.unwrap().contains("no rides, invoices or contact data"));
+    assert_eq!(office.totals().await, [0; 0]);
+    set_contact(&office, "Ada", None).await;
+    office.command("draft", json!({"type": "issue"})).await;
+    assert_eq!(office.totals().await, [25_000]);
 }

@@ -40,10 +40,10 @@ async fn an_adjustment_after_the_close_gives_a_credit_note_with_the_rides_discou
 
 #[tokio::test]
 async fn a_ride_that_was_free_and_is_adjusted_upwards_keeps_its_rank() {
-    let office = Office::with_invoice("[loyalty]\nafter_rides = 1\npercent = 50", &[0, 0]).await;
+    let office = Office::with_invoice("[loyalty]\nafter_rides = 1\npercent = 50", &[0, 0, 20]).await;
     office.send([charge("r0", "c", 0).revised(1, 1000), charge("r1", "c", 0).revised(1, 100)]).await;
     office.close_december().await;
-    assert_eq!(office.totals().await, [1050]);
+    assert_eq!(office.totals().await, [10, 1050]);
 }
 
 #[tokio::test]

@@ -3,6 +3,8 @@ mod booking;
 mod closing;
 mod commands;
 mod corrections;
+mod credits;
+mod limits;
 mod office;
 mod properties;
 mod views;

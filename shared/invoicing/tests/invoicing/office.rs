@@ -86,6 +86,11 @@ impl Office {
         self.close("2026-12").await.unwrap()
     }
 
+    pub async fn close_january(&self) -> CloseReport {
+        self.travel_to("2027-02-05T12:00:00Z");
+        self.close("2027-01").await.unwrap()
+    }
+
     pub async fn command(&self, invoice: &str, command: Value) -> InvoiceCommandCompleted {
         let id = format!("cmd-{}", self.commands.fetch_add(1, Ordering::Relaxed));
         self.command_as(&id, invoice, command).await.unwrap()

@@ -79,3 +79,20 @@ async fn a_months_report_opens_where_the_last_one_closed() {
     );
     assert_eq!((december.payments, december.written_off, december.closing_receivables), (600, 400, 0));
 }
+
+#[tokio::test]
+async fn revenue_follows_a_ride_to_the_day_and_plan_that_a_correction_gives_it() {
+    let office = Office::new("").await;
+    office.send([charge("r", "c", 19_080).ending("2026-11-21T08:20:00Z")]).await;
+    office.close("2026-11").await.unwrap();
+    let corrected = charge("r", "c", 0).revised(1, 360).ending("2026-11-20T08:20:00Z").with("pricingPlanId", "night");
+    office.send([corrected]).await;
+    office.close_december().await;
+    let days = async || -> Vec<_> {
+        let days = office.invoicing.revenue().await.unwrap();
+        days.iter().map(|it| format!("{} {} {} {}", it.day, it.pricing_plan_id, it.rides, it.amount)).collect()
+    };
+    assert_eq!(days().await, ["2026-11-20 night 1 360"]);
+    office.credit("INV-000001", None).await;
+    assert_eq!(days().await, ["2026-11-20 night 1 0"]);
+}
