@@ -71,6 +71,30 @@ BUGS = [
         "> CLAIM_LIFETIME => Status::Waiting",
     ),
     Bug(
+        "a repricing goes on under settings that were replaced",
+        "billing/src/adjust.rs",
+        ".chain([settings.still_newest()])",
+        ".chain([])",
+    ),
+    Bug(
+        "a credit keeps the tax that its line was billed with",
+        "invoicing/src/commands/credit.rs",
+        "discount_percent: item.discount_percent, tax }",
+        "discount_percent: item.discount_percent, tax: item.tax }",
+    ),
+    Bug(
+        "a credit does not follow its ride to another currency or tax",
+        "invoicing/src/close/corrections.rs",
+        "net.rides < 0 && was_billed",
+        "net.rides < -1 && was_billed",
+    ),
+    Bug(
+        "a command overtakes one that is in quarantine",
+        "invoicing/src/commands/queue.rs",
+        "self.refuse_out_of_turn(request).await?;",
+        "",
+    ),
+    Bug(
         "a repricing does not wait for cached settings",
         "operations/src/config.rs",
         "CACHE_LIFETIME.unsigned_abs() + BATCH_UNDER_WAY",

@@ -43,8 +43,7 @@ fn consume<'a, C: Consumer + 'a>(
     let work = async move {
         let mut batch = Batch::default();
         for body in bodies {
-            // A dead letter breaks the order of its group, which the command queue's senders rely on here.
-            match C::NAME != Commands::NAME && cloud.fate.strikes("a message becomes a dead letter", 3) {
+            match is_given_up::<C>(cloud) {
                 true => batch.push_rejected(body.into(), Invalid::whole("it became a dead letter")),
                 false => batch.push(body.into()),
             }
@@ -57,6 +56,14 @@ fn consume<'a, C: Consumer + 'a>(
             .for_each(|(id, _)| queue.delete(id));
     };
     Some(work.boxed_local())
+}
+
+/// There are few commands, so they get a fault of their own that strikes often.
+fn is_given_up<C: Consumer>(cloud: &Cloud) -> bool {
+    match C::NAME {
+        Commands::NAME => cloud.fate.strikes("a command goes to quarantine", 100),
+        _ => cloud.fate.strikes("a message becomes a dead letter", 3),
+    }
 }
 
 fn relay_stream(cloud: &Cloud) -> Option<LocalBoxFuture<'_, ()>> {

@@ -51,5 +51,6 @@ fn play(seed: u64) -> Result<Run, String> {
         scheduler.run(jobs)?;
     }
     scheduler.check(model::every_promise_holds(&cloud, &scenario))?;
+    scheduler.check(model::crediting_everything_leaves_nothing(&cloud))?;
     Ok(Run { faults: cloud.fate.faults(), last_draw: cloud.fate.draw(..) })
 }

@@ -2,12 +2,12 @@
 
 use farebox_billing::Signature;
 use farebox_contract::Month;
-use farebox_operations::{ApplyOptions, AuditOptions, QuarantineFilter};
+use farebox_operations::{ApplyOptions, ApplyReport, AuditOptions, QuarantineFilter};
 use farebox_platform::Error;
 use farebox_platform::contacts::{Contact, Update};
 
 use crate::cloud::Cloud;
-use crate::scenario::Scenario;
+use crate::scenario::{Scenario, Tariff};
 
 #[derive(Clone, Debug)]
 pub enum Job {
@@ -16,9 +16,9 @@ pub enum Job {
     ImportContacts,
     Configure {
         tax_percent: i64,
-        cents: i64,
-        reprice: bool,
+        tariff: Tariff,
     },
+    Reprice(Tariff),
     Adjust {
         rental: String,
         cents: i64,
@@ -46,9 +46,15 @@ impl Job {
             Self::ImportContacts => {
                 farebox.update_contacts(&scenario.customers().map(contact).collect::<Vec<_>>()).await?
             }
-            Self::Configure { tax_percent, cents, reprice } => {
-                let options = ApplyOptions { reprice: reprice.then_some(signature), dry_run: false };
-                farebox.apply_settings(scenario.settings(tax_percent, cents), options).await?;
+            Self::Configure { tax_percent, tariff } => {
+                let applied = farebox.apply_settings(scenario.settings(tax_percent, tariff), ApplyOptions::default());
+                unless_overtaken(applied.await)?;
+            }
+            Self::Reprice(tariff) => {
+                // A reason of its own makes each attempt's messages read differently.
+                let signature = Signature::new(&format!("Repricing {}", cloud.fate.draw(..)), "finance")?;
+                let options = ApplyOptions { reprice: Some(signature), dry_run: false };
+                unless_overtaken(farebox.apply_settings(scenario.settings(20, tariff), options).await)?;
             }
             Self::Adjust { rental, cents } => {
                 let amount = format!("{}.{:02}", cents / 100, cents % 100);
@@ -73,6 +79,14 @@ impl Job {
             Self::Repair => _ = farebox.audit(AuditOptions { repair: true, since: None }, &mut |_| Ok(())).await?,
         }
         Ok(())
+    }
+}
+
+/// An operator who is told that a colleague has changed the tariff leaves it at that.
+fn unless_overtaken(applied: Result<ApplyReport, Error>) -> Result<(), Error> {
+    match applied {
+        Ok(_) | Err(Error::Refused(_)) => Ok(()),
+        Err(error) => Err(error),
     }
 }
 

@@ -13,10 +13,20 @@ use crate::scheduler::Errand;
 pub const OPENING: &str = "2026-11-30T12:00:00Z";
 const START: &str = "2026-11-30T23:59:00Z";
 const TRAFFIC_MILLISECONDS: u64 = 150_000;
-pub const FIRST_CENTS: i64 = 50;
+const FIRST_TARIFF: Tariff = Tariff { cents: 50, taxable: false, currency: "EUR" };
+/// So close together that the second repricing begins while the first is under way.
+const BETWEEN_OPERATORS_MILLISECONDS: u64 = 4000;
 pub const MANUAL_CENTS: i64 = 25_003;
 /// The first invoices are the ones that get payments and credits.
 const EARLY_INVOICES: u64 = 4;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Tariff {
+    /// For a quarter of an hour.
+    pub cents: i64,
+    pub taxable: bool,
+    pub currency: &'static str,
+}
 
 #[derive(Clone, Debug)]
 pub struct Ride {
@@ -44,8 +54,9 @@ pub struct Scenario {
     /// Messages that can never have an effect.
     pub unreadable: Vec<String>,
     pub loyal_after: u64,
-    /// For a quarter of an hour, after any repricing.
-    pub final_cents: i64,
+    first_tariff: Tariff,
+    /// Each is applied by an operator of its own, at about the same time.
+    repricings: Vec<Tariff>,
     pub sends_sms: bool,
 }
 
@@ -72,13 +83,22 @@ impl Scenario {
             cents: 101 + n.cast_signed(),
             is_reversed: fate.index(3) == 0,
         };
+        let first_tariff = Tariff { taxable: fate.index(3) == 0, ..FIRST_TARIFF };
+        let repricing = |_| match fate.index(5) {
+            0 => first_tariff,
+            1 => Tariff { cents: 70, ..first_tariff },
+            2 => Tariff { taxable: !first_tariff.taxable, ..first_tariff },
+            3 => Tariff { cents: 61, taxable: !first_tariff.taxable, ..first_tariff },
+            _ => Tariff { cents: 58, currency: "USD", ..first_tariff },
+        };
         Self {
             customers,
+            first_tariff,
+            repricings: (0..fate.index(3)).map(repricing).collect(),
             rides,
             payments: (0..fate.draw(..6)).map(payment).collect(),
             unreadable: vec!["{ not json".into(), json!({"rentalId": "half"}).to_string()],
             loyal_after: fate.draw(..6),
-            final_cents: if fate.index(3) == 0 { 70 } else { FIRST_CENTS },
             sends_sms: fate.index(4) == 0,
         }
     }
@@ -87,7 +107,13 @@ impl Scenario {
         (0..self.customers).map(|n| format!("c{n:02}")).chain(["rival".into()])
     }
 
-    pub fn settings(&self, tax_percent: i64, cents: i64) -> Source {
+    /// The one of this scenario's tariffs that these settings name.
+    pub fn tariff_in(&self, settings: &Source) -> Option<Tariff> {
+        let mut tariffs = self.repricings.iter().copied().chain([self.first_tariff]);
+        tariffs.find(|tariff| self.settings(0, *tariff).files == settings.files)
+    }
+
+    pub fn settings(&self, tax_percent: i64, Tariff { cents, taxable, currency }: Tariff) -> Source {
         let (after_rides, sms) = (self.loyal_after, if self.sends_sms { "log" } else { "off" });
         let toml = format!(
             "tariff = [{{ file = 'plans.json' }}]
@@ -96,13 +122,12 @@ impl Scenario {
              notifications = {{ enabled = true, email = 'log', sms = '{sms}' }}"
         );
         let segment = json!({"start": 0, "interval": 15, "rate": format!("0.{cents}")});
-        let plan =
-            json!({"plan_id": "p", "currency": "EUR", "price": 0, "is_taxable": false, "per_min_pricing": [segment]});
+        let plan = json!({"plan_id": "p", "currency": currency, "price": 0, "is_taxable": taxable, "per_min_pricing": [segment]});
         source(&toml, &[("plans.json", &json!({"data": {"plans": [plan]}}).to_string())])
     }
 
     pub fn preparation(&self) -> Vec<Errand> {
-        let configure = Job::Configure { tax_percent: 10, cents: FIRST_CENTS, reprice: false };
+        let configure = Job::Configure { tax_percent: 10, tariff: self.first_tariff };
         vec![(utc(OPENING), vec![configure, Job::ImportContacts])]
     }
 
@@ -116,11 +141,7 @@ impl Scenario {
             errands.extend(ride.adjusted_to.map(|cents| vec![Job::Adjust { rental: ride.rental.clone(), cents }]));
         }
         errands.extend(self.unreadable.iter().map(|body| vec![Job::Ingest(body.clone())]));
-        let mut changes = vec![Job::Configure { tax_percent: 20, cents: FIRST_CENTS, reprice: false }];
-        if self.final_cents != FIRST_CENTS {
-            changes.push(Job::Configure { tax_percent: 20, cents: self.final_cents, reprice: true });
-        }
-        errands.extend([changes, manual_invoice()]);
+        errands.extend([vec![Job::Configure { tax_percent: 20, tariff: self.first_tariff }], manual_invoice()]);
         errands.extend([Job::Tick, Job::Tick, Job::SendWaiting, Job::RetryQuarantine].map(|job| vec![job]));
         // Some come before their invoice exists. The others follow a close, and meet the rebuilds that follow another.
         let close = Job::Close("2026-11".parse().unwrap());
@@ -131,7 +152,14 @@ impl Scenario {
         }
         after_close.extend(vec![Job::RebuildViews; 4]);
         errands.extend([after_close, vec![close, Job::RebuildViews]]);
-        errands.into_iter().map(|jobs| (fate.within(TRAFFIC_MILLISECONDS), jobs)).collect()
+        let mut errands: Vec<_> = errands.into_iter().map(|jobs| (fate.within(TRAFFIC_MILLISECONDS), jobs)).collect();
+        // Late enough, in some seeds, to follow the close and the credits.
+        let mut at = fate.within(3 * TRAFFIC_MILLISECONDS);
+        for tariff in &self.repricings {
+            errands.push((at, vec![Job::Reprice(*tariff)]));
+            at += SignedDuration::from_millis(fate.draw(..BETWEEN_OPERATORS_MILLISECONDS).cast_signed());
+        }
+        errands
     }
 
     /// With the faults over, what an operator would do: one step after the other has come to rest.

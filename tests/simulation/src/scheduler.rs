@@ -17,6 +17,7 @@ const MAX_TASKS: usize = 6;
 const LONGEST_STEP_MILLISECONDS: u64 = 30;
 const LONGEST_IDLE_MILLISECONDS: u64 = 300;
 const LONGEST_RETRY_MILLISECONDS: u64 = 20_000;
+const LONGEST_STALL_MILLISECONDS: u64 = 10_000;
 /// A system that still has work after this many steps is stuck.
 const MAX_STEPS: usize = 2_000_000;
 
@@ -34,6 +35,7 @@ pub struct Scheduler<'a> {
 struct Task<'a> {
     work: LocalBoxFuture<'a, Result<(), Error>>,
     deadline: Timestamp,
+    asleep_until: Timestamp,
     /// The errand's jobs, this one first. A function has none.
     jobs: Vec<Job>,
 }
@@ -78,15 +80,27 @@ impl<'a> Scheduler<'a> {
         let (cloud, scenario, now) = (self.cloud, self.scenario, self.cloud.fate.now());
         for (_, jobs) in self.errands.extract_if(.., |(at, _)| *at <= now) {
             let work = jobs[0].clone().perform(cloud, scenario).boxed_local();
-            self.tasks.push(Task { work, deadline: Timestamp::MAX, jobs });
+            self.tasks.push(Task { work, deadline: Timestamp::MAX, asleep_until: now, jobs });
         }
         if let Some(Invocation { work, timeout }) = (self.tasks.len() < MAX_TASKS).then(|| invoke(cloud)).flatten() {
-            self.tasks.push(Task { work: work.map(Ok).boxed_local(), deadline: now + timeout, jobs: Vec::new() });
+            self.tasks.push(Task {
+                work: work.map(Ok).boxed_local(),
+                deadline: now + timeout,
+                asleep_until: now,
+                jobs: Vec::new(),
+            });
         }
     }
 
     fn step(&mut self, index: usize) {
         let (fate, task) = (&self.cloud.fate, &mut self.tasks[index]);
+        if fate.now() < task.asleep_until {
+            return;
+        }
+        if matches!(task.jobs.first(), Some(Job::Reprice(_))) && fate.strikes("a repricing stalls", 2) {
+            task.asleep_until = fate.within(LONGEST_STALL_MILLISECONDS);
+            return;
+        }
         // An operator's command takes many more steps than a function, and must still finish now and then.
         let is_killed = match task.jobs.is_empty() {
             true => fate.now() > task.deadline || fate.strikes("a function is killed", 8),

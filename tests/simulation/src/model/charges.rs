@@ -21,11 +21,15 @@ pub async fn each_ride_is_charged_once(
     quarantined: &[QuarantineView],
 ) -> Verdict {
     require!(charges.len() == scenario.rides.len(), "{} rides have {} charges", scenario.rides.len(), charges.len());
+    let settings = farebox.applied_settings(None).await.unwrap().unwrap().source;
+    let tariff = scenario.tariff_in(&settings).ok_or("the settings in force are none that were applied")?;
     let mut counts = BTreeMap::<String, i64>::new();
     for ride in &scenario.rides {
         let charge = &charges[&ride.rental];
-        let owed = ride.adjusted_to.unwrap_or((ride.seconds + 899) / 900 * scenario.final_cents);
+        let owed = ride.adjusted_to.unwrap_or((ride.seconds + 899) / 900 * tariff.cents);
         require!(charge.amount == owed, "{ride:?} should cost {owed}: {charge:?}");
+        let is_on_the_tariff = charge.taxable == tariff.taxable && charge.currency.code() == tariff.currency;
+        require!(is_on_the_tariff || ride.adjusted_to.is_some(), "{charge:?} is not priced under {tariff:?}");
         // Of two reports that conflict, either may come first. The other waits in quarantine.
         let mut named: Vec<_> =
             quarantined.iter().filter(|entry| entry.rental_id.as_ref() == Some(&ride.rental)).collect();

@@ -3,9 +3,11 @@
 mod charges;
 mod invoices;
 mod messages;
+mod money;
 
 use std::collections::BTreeSet;
 
+use farebox_invoicing::{DocumentKind, Instruction, Request};
 use farebox_operations::{AuditOptions, Difference, Farebox, QuarantineFilter, QuarantineView, Scope};
 use futures::TryStreamExt;
 
@@ -56,7 +58,9 @@ pub async fn every_promise_holds(cloud: &Cloud, scenario: &Scenario) -> Verdict 
     charges::each_ride_is_charged_once(&farebox, scenario, &charges, &quarantined).await?;
     let documents = invoices::read(&farebox).await;
     invoices::numbers_have_no_gap(&documents)?;
-    invoices::each_charge_is_on_one_invoice(scenario, &charges, &documents)?;
+    invoices::each_ride_is_on_one_invoice(scenario, &charges, &documents)?;
+    money::each_ride_stands_at_what_is_owed(&charges, &documents)?;
+    money::each_document_adds_up(&documents)?;
     invoices::each_payment_counts_once(scenario, &documents, &quarantined)?;
     messages::an_event_id_names_one_event(cloud)?;
     messages::each_is_sent_once_or_shown(cloud, scenario, &charges, &documents).await?;
@@ -66,6 +70,35 @@ pub async fn every_promise_holds(cloud: &Cloud, scenario: &Scenario) -> Verdict 
     let before = cloud.store.records().clone();
     farebox.rebuild_views(None).await.unwrap();
     require!(before == *cloud.store.records(), "rebuilding the views changes them");
+    Ok(())
+}
+
+/// Whatever has happened, crediting every invoice leaves each customer at zero, in total and in tax.
+pub async fn crediting_everything_leaves_nothing(cloud: &Cloud) -> Verdict {
+    let farebox = cloud.farebox();
+    let documents = invoices::read(&farebox).await;
+    // An invoice is refused while one of its rides stands in another currency, on a later invoice.
+    for round in ["first", "second"] {
+        for (_, document) in documents.iter().filter(|(_, document)| document.credits.is_none()) {
+            let lines = match document.kind {
+                DocumentKind::Invoice => vec![None],
+                DocumentKind::CreditNote => (1..=document.items.len() as u32).map(Some).collect(),
+            };
+            for line in lines {
+                let command = Instruction::Credit { line, reason: "All is forgiven".into() };
+                let command_id = format!("{round} {} {line:?}", document.number);
+                let request = Request { command_id, invoice: document.number.to_string(), command };
+                farebox.execute_once(&request).await.unwrap();
+            }
+        }
+    }
+    let documents = invoices::read(&farebox).await;
+    for ((customer, currency), (total, tax)) in money::sums_by_customer(&documents)? {
+        require!(
+            total == 0 && tax == 0,
+            "{customer} is wholly credited, and stands at {total} {currency}, {tax} of tax"
+        );
+    }
     Ok(())
 }
 
