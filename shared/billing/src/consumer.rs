@@ -66,7 +66,8 @@ impl Billing {
         Self { platform }
     }
 
-    async fn charge(&self, rides: Vec<EndedRide>, answers: &mut Answers<Billed>) -> Result<(), Fault> {
+    async fn charge(&self, mut rides: Vec<EndedRide>, answers: &mut Answers<Billed>) -> Result<(), Fault> {
+        self.identify(rides.iter_mut().map(|ended| &mut ended.ride).collect()).await?;
         let (settings, now) = (self.platform.settings().await?, self.platform.clock.now());
         let mut standing = self.charges_if_run_again(&rides).await?.into_iter();
         let (mut offers, mut held, mut offered) =

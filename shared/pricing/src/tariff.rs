@@ -92,6 +92,10 @@ impl Tariff {
         self.terms.from
     }
 
+    pub fn plan_ids(&self) -> impl Iterator<Item = &str> {
+        self.plans.keys().map(String::as_str)
+    }
+
     pub fn plan_name(&self, id: &str) -> Option<&str> {
         self.names.get(id).map(String::as_str).filter(|name| !name.is_empty())
     }

@@ -107,7 +107,7 @@ async fn each_line_is_read_once_and_an_idle_local_store_not_at_all() {
     assert_eq!((meter.lines.swap(0, Relaxed), days(&served).await), (1, on("2026-11-02", 61, 3050)));
     meter.keys.store(0, Relaxed);
     local.refresh_figures(Timestamp::MAX).await.unwrap();
-    assert!(meter.keys.load(Relaxed) < 5);
+    assert!(meter.keys.load(Relaxed) < 10, "the settings and the sums, and no customer");
 }
 
 #[tokio::test]

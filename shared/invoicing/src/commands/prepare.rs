@@ -1,6 +1,6 @@
 //! Gathers what a command needs from outside its invoice.
 
-use farebox_contract::{Money, PaymentStatus};
+use farebox_contract::{Money, PaymentStatus, visible};
 use farebox_platform::settings::Settings;
 use farebox_platform::store::{Action, Kind, Store, Versioned, commit_each};
 use farebox_platform::{Error, contacts};
@@ -110,6 +110,7 @@ impl Invoicing {
         status: PaymentStatus,
         amount: Money,
     ) -> Result<Prepared, Error> {
+        let id = self.identify_payment(id).await?;
         let (number, key) = (&stream.existing()?.issued()?.paper.number, PAYMENTS.key(&id, ""));
         let alongside = match PAYMENTS.get(self.store(), key.clone()).await? {
             None => vec![PAYMENTS.insert(key, number)],
@@ -121,6 +122,15 @@ impl Invoicing {
             }
         };
         Ok(Prepared { command: Command::RecordPayment { id, status, amount }, alongside, pages: Vec::new() })
+    }
+
+    /// An id without its invisible characters. Release 0.1.0 kept those, so a payment that it stored keeps them.
+    async fn identify_payment(&self, id: String) -> Result<String, Error> {
+        let seen = visible(&id).into_owned();
+        if seen == id || seen.is_empty() || PAYMENTS.get(self.store(), PAYMENTS.key(&id, "")).await?.is_some() {
+            return Ok(id);
+        }
+        Ok(seen)
     }
 
     /// The number is used up only if the action commits.

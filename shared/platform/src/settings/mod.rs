@@ -75,8 +75,7 @@ impl Settings {
         versions::still_newest(self.version)
     }
 
-    fn held(mut self, on_hold: bool) -> Self {
-        self.notifications.enabled &= !on_hold;
+    fn held(self, on_hold: bool) -> Self {
         Self { on_hold, ..self }
     }
 
