@@ -95,7 +95,7 @@ fn an_import_does_not_revive_an_erased_customer_unasked() {
     folder.write("people.csv", "customerId,name\na,Zebra\nb,Yak\n");
     folder.farebox("customers import people.csv").exits(0);
     folder.farebox("customers erase a").exits(0);
-    folder.farebox("customers import people.csv").exits(3).notes("line 2").notes("--revive \"a\"");
+    folder.farebox("customers import people.csv").exits(3).notes("line 2").notes("--revive");
     assert!(!is_stored(&folder, "Zebra"));
     folder.farebox("customers import people.csv --revive a").exits(0);
     folder.farebox("customers import people.csv").exits(0);

@@ -13,6 +13,8 @@ pub const TABLE: &str = "contacts";
 const CONTACTS: Kind<Contact> = Kind::new(TABLE, "contact");
 /// By customer: it keeps an import from bringing erased data back. It holds nothing but the id.
 const ERASED: Kind<()> = Kind::new(TABLE, "erased");
+const WAS_ERASED: &str =
+    "this customer was erased; to store contact data again, add --revive with their id (in the API, revive=true)";
 pub(crate) const MAX_FIELD_CHARACTERS: usize = 256;
 
 /// An e-mail address or a phone number is kept as it was given. One that cannot be used is skipped when sending.
@@ -107,11 +109,7 @@ pub async fn refusals(store: &dyn Store, updates: &[Update]) -> Result<Vec<Optio
     let keys: Vec<_> = updates.iter().map(|update| erased_key(update.customer_id())).collect();
     let mut refusals = Vec::new();
     for (update, marker) in updates.iter().zip(store.get(&keys).await?) {
-        let id = update.customer_id();
-        let refusal = || {
-            let advice = format!("to store contact data again, add --revive {id:?} (in the API, revive=true)");
-            Invalid::field("customerId", format!("this customer was erased; {advice}"))
-        };
+        let refusal = || Invalid::field("customerId", WAS_ERASED);
         refusals.push((marker.is_some() && !update.revives).then(refusal));
     }
     Ok(refusals)
