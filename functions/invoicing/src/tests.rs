@@ -1,6 +1,7 @@
 use std::sync::Arc;
 
 use farebox_operations::events_of;
+use farebox_platform::contacts::{Contact, Update};
 use farebox_platform::outbox::FactLog;
 use farebox_testkit::{RecordingBus, World, utc};
 
@@ -34,6 +35,8 @@ async fn a_charge_from_the_bus_is_invoiced() {
 #[tokio::test]
 async fn commands_issue_an_invoice_that_the_schedule_finds_overdue() {
     let world = World::default();
+    let contact = Contact { customer_id: "c-1".into(), ..Contact::default() };
+    farebox(&world).update_contacts(&[Update::new(contact).unwrap()]).await.unwrap();
     invoke(&world, COMMANDS).await;
     invoke(&world, SCHEDULE).await;
     assert_eq!((announced(&world, "InvoiceIssued").await, announced(&world, "InvoiceOverdue").await), (1, 0));

@@ -1,5 +1,5 @@
 use email_address::{EmailAddress, Options};
-use farebox_contract::{Invalid, excerpt};
+use farebox_contract::{Invalid, excerpt, visible};
 use farebox_platform::contacts::Contact;
 use farebox_platform::settings::{EmailSender, Settings};
 
@@ -58,7 +58,7 @@ fn mailbox(written: &str) -> Option<Mailbox> {
 
 fn phone(written: &str) -> Option<String> {
     // In "+49 (0)221 …" the zero is for callers within the country.
-    let compact = written.replace("(0)", "").replace(is_a_separator, "");
+    let compact = visible(written).replace("(0)", "").replace(is_a_separator, "");
     let digits = compact.strip_prefix('+').or_else(|| compact.strip_prefix("00"))?;
     let is_number = digits.bytes().all(|byte| byte.is_ascii_digit()) && !digits.starts_with('0');
     (is_number && PHONE_DIGITS.contains(&digits.len())).then(|| format!("+{digits}"))

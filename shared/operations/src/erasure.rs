@@ -1,5 +1,6 @@
 //! Takes a customer's contact data out of everything but issued invoices.
 
+use farebox_contract::{check_id, visible};
 use farebox_invoicing::Status;
 use farebox_platform::{Error, contacts, quarantine};
 use futures::TryStreamExt;
@@ -29,6 +30,10 @@ pub struct Erasure {
 
 impl Farebox {
     pub async fn erase_contact(&self, customer: &str, if_needed: IfStillNeeded) -> Result<Erasure, Error> {
+        check_id("customerId", customer)?;
+        // A pasted id may have invisible characters, and so may one that release 0.1.0 stored.
+        let is_stored_as_given = self.customer(customer).await?.is_some();
+        let customer = &*if is_stored_as_given { customer.into() } else { visible(customer) };
         let owner = self.owner(customer).await?;
         if if_needed == IfStillNeeded::Refuse {
             self.refuse_while_needed(customer).await?;

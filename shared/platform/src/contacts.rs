@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use farebox_contract::{Invalid, check_id, check_text, country_code};
+use farebox_contract::{Invalid, check_id, check_text, country_code, visible};
 use futures::stream::BoxStream;
 use serde::{Deserialize, Serialize};
 
@@ -42,6 +42,7 @@ pub struct Update {
 
 impl Update {
     pub fn new(mut fields: Contact) -> Result<Self, Invalid> {
+        fields.customer_id = visible(&fields.customer_id).into_owned();
         check_id("customerId", &fields.customer_id)?;
         for (key, field) in fields.fields() {
             let Some(text) = field.as_mut() else { continue };

@@ -16,6 +16,8 @@ def command(number: int, kind: str, **details: object) -> Json:
 
 def run(stack: Stack) -> None:
     stack.configure(SETTINGS.format(zone=ZONE))
+    (stack.folder / "contacts.csv").write_text("customerId,name\nada,Ada\n")
+    stack.farebox("customers", "import", "contacts.csv")
     with stack.subscriber(*KINDS) as received:
 
         def heard(kind: str, *fields: str) -> list[list[object]]:

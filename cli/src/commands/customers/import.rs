@@ -8,7 +8,7 @@ use farebox_platform::contacts::Update;
 use serde::Serialize;
 
 use crate::commands::options::Import;
-use crate::commands::watcher::Watcher;
+use crate::commands::watcher::{LeftOut, Watcher};
 use crate::commands::{Context, Status};
 use crate::output::counted;
 
@@ -24,21 +24,27 @@ pub struct ImportContacts {
 }
 
 #[derive(Default, Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Report {
+struct Tally {
     read: usize,
     imported: usize,
     rejected: usize,
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    #[serde(flatten)]
+    tally: &'a Tally,
+    #[serde(flatten)]
+    left_out: LeftOut,
 }
 
 impl ImportContacts {
     pub async fn run(self, context: &Context) -> Result<Status> {
         let Import { file, form, rejects, dry_run, .. } = self.import;
         let mut file = InputFile::contacts(&file, &form.into())?;
-        let name = file.name().to_owned();
         let mut watcher = Watcher::new(std::slice::from_ref(&file), rejects.as_ref())?;
         let farebox = if dry_run { context.target.peek().await? } else { context.target.create().await? };
-        let mut report = Report::default();
+        let mut tally = Tally::default();
         loop {
             let rows = file.by_ref().take(CONTACTS_IN_A_BATCH).collect::<Result<Vec<_>, _>>()?;
             if rows.is_empty() {
@@ -48,26 +54,27 @@ impl ImportContacts {
             for (row, checked) in rows.iter().zip(check(&farebox, &rows, &self.revive).await?) {
                 match checked {
                     Ok(update) => updates.push(update),
-                    Err(reason) => watcher.reject(&name, row.line, &row.text, &reason)?,
+                    Err(reason) => watcher.reject(&row.file, row.line, &row.text, &reason)?,
                 }
             }
             if !dry_run {
                 farebox.update_contacts(&updates).await?;
             }
-            report.read += rows.len();
-            report.imported += updates.len();
-            report.rejected += rows.len() - updates.len();
-            watcher.show(counted(report.imported, "contact", "contacts"));
+            tally.read += rows.len();
+            tally.imported += updates.len();
+            tally.rejected += rows.len() - updates.len();
+            watcher.show(counted(tally.imported, "contact", "contacts"));
         }
+        let report = Report { tally: &tally, left_out: watcher.left_out() };
         watcher.finish()?;
-        let tally = format!("{}; {} rejected.", counted(report.imported, "contact", "contacts"), report.rejected);
+        let counts = format!("{}; {} rejected.", counted(tally.imported, "contact", "contacts"), tally.rejected);
         if dry_run {
-            context.output.result(&report, format!("Would import {tally}\nThis was a dry run: nothing is stored."))?;
+            context.output.result(&report, format!("Would import {counts}\nThis was a dry run: nothing is stored."))?;
         } else {
             farebox.send_waiting().await;
-            context.output.result(&report, format!("Imported {tally}"))?;
+            context.output.result(&report, format!("Imported {counts}"))?;
         }
-        Ok(Status::after_rejecting(report.rejected))
+        Ok(Status::after_rejecting(tally.rejected))
     }
 }
 

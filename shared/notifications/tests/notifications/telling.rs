@@ -131,7 +131,9 @@ async fn an_audit_misses_only_what_was_due() {
 
 #[tokio::test]
 async fn a_phone_number_may_start_with_two_zeros_and_hold_any_dash_or_space() {
-    for phone in ["0049 221 5550100", "+49\u{2011}221\u{2013}5550100", "(+49)\u{202f}221\u{2009}5550100"] {
+    for phone in
+        ["\u{202a}0049 221 5550100\u{202c}", "+49\u{2011}221\u{2013}5550100", "(+49)\u{202f}221\u{2009}5550100"]
+    {
         let office = Office::with("[notifications]\nenabled = true\nemail = 'off'\nsms = 'sns'").await;
         office.contact(json!({"customerId": "c-1", "phone": phone})).await;
         assert_eq!(office.deliver(&[charged("a", "c-1")]).await, [NEW]);

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use farebox_billing::rides_of;
-use farebox_contract::check_id;
+use farebox_contract::{check_id, visible};
 use farebox_platform::outbox::RELAY;
 use farebox_platform::{Error, contacts};
 
@@ -32,8 +32,12 @@ pub(crate) struct Owner {
 }
 
 impl Owner {
+    fn has_id(&self, text: &str) -> bool {
+        visible(text).trim() == visible(&self.id).trim()
+    }
+
     pub(super) fn has_invoice_number(&self, text: &str) -> bool {
-        self.invoice_numbers.contains(&text.trim().to_lowercase())
+        self.invoice_numbers.contains(&visible(text).trim().to_lowercase())
     }
 }
 
@@ -55,9 +59,7 @@ impl Farebox {
         let customer = contents.field("customerId");
         let invoice = contents.field("invoiceNumber").or_else(|| contents.field("invoice"));
         let is_their_invoice = |invoice: &str| owner.has_invoice_number(invoice) || owner.invoice_ids.contains(invoice);
-        if customer.as_deref().is_some_and(|id| id == owner.id || id.trim() == owner.id)
-            || invoice.as_deref().is_some_and(is_their_invoice)
-        {
+        if customer.as_deref().is_some_and(|id| owner.has_id(id)) || invoice.as_deref().is_some_and(is_their_invoice) {
             return Ok(Ownership::Theirs);
         }
         let names_another = customer.is_some() && !contents.may_have_slipped();
@@ -76,13 +78,13 @@ impl Farebox {
 
     async fn ownership_by_text(&self, contents: &Contents<'_>, owner: &Owner) -> Result<Ownership, Error> {
         if let Some(customer) = contents.piece_after("customerId") {
-            return Ok(if customer == owner.id { Ownership::Theirs } else { Ownership::NotTheirs });
+            return Ok(if owner.has_id(customer) { Ownership::Theirs } else { Ownership::NotTheirs });
         }
         let pieces = contents.pieces();
         if pieces.iter().any(|piece| owner.has_invoice_number(piece)) {
             return Ok(Ownership::Theirs);
         }
-        let has_id = pieces.contains(&owner.id.as_str());
+        let has_id = pieces.iter().any(|piece| owner.has_id(piece));
         let has_name_or_email = pieces.iter().any(|piece| owner.name_and_email.contains(&piece.to_lowercase()));
         Ok(match (has_id, has_name_or_email) {
             (true, true) => Ownership::Theirs,
@@ -95,7 +97,7 @@ impl Farebox {
     }
 
     async fn has_another_customer(&self, pieces: &[&str], owner: &Owner) -> Result<bool, Error> {
-        let may_be_another = |piece: &&str| *piece != owner.id && check_id("customerId", piece).is_ok();
+        let may_be_another = |piece: &&str| !owner.has_id(piece) && check_id("customerId", piece).is_ok();
         let ids: Vec<_> = pieces.iter().copied().filter(may_be_another).take(MOST_PIECES_LOOKED_UP).collect();
         let has_ridden = rides_of(self.store(), &ids).await?.iter().any(|rides| *rides > 0);
         Ok(has_ridden || contacts::find(self.store(), &ids).await?.iter().any(Option::is_some))

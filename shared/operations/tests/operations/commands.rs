@@ -3,6 +3,7 @@
 use farebox_contract::Invalid;
 use farebox_invoicing::{Commands, Invoicing};
 use farebox_operations::{QuarantineFilter, RetryReport};
+use farebox_platform::contacts::{Contact, Update};
 use farebox_platform::delivery::{Batch, Consumer, Message, deliver};
 use farebox_platform::quarantine::{self, Entry};
 use farebox_platform::settings::Hold;
@@ -11,6 +12,14 @@ use jiff::SignedDuration;
 use serde_json::{Value, json};
 
 use crate::support::{farebox, run};
+
+/// No invoice is issued to a stranger.
+async fn with_a_customer() -> World {
+    let world = World::default();
+    let contact = Contact { customer_id: "c-1".into(), ..Contact::default() };
+    farebox(&world).update_contacts(&[Update::new(contact).unwrap()]).await.unwrap();
+    world
+}
 
 fn command(id: &str, invoice: &str, command: Value) -> Message {
     json!({"commandId": id, "invoice": invoice, "command": command}).to_string().into()
@@ -66,7 +75,7 @@ async fn billed(world: &World) -> Option<i64> {
 #[tokio::test]
 async fn whichever_command_is_a_dead_letter_the_invoice_is_as_it_was_sent() {
     for dead in 0..a_whole_invoice().len() {
-        let world = World::default();
+        let world = with_a_customer().await;
         let mut before = a_whole_invoice();
         let rest = before.split_off(dead);
         receive(&world, 0, before).await;
@@ -79,7 +88,7 @@ async fn whichever_command_is_a_dead_letter_the_invoice_is_as_it_was_sent() {
 
 #[tokio::test]
 async fn the_order_survives_a_clock_that_goes_back_and_a_retry_of_only_the_last() {
-    let world = World::default();
+    let world = with_a_customer().await;
     for message in a_whole_invoice() {
         world.clock.set(world.platform.clock.now() - SignedDuration::from_secs(1));
         receive(&world, 1, vec![message]).await;
@@ -94,7 +103,7 @@ async fn the_order_survives_a_clock_that_goes_back_and_a_retry_of_only_the_last(
 #[tokio::test]
 async fn entries_of_the_first_release_go_by_their_time_and_hold_up_new_commands() {
     for seconds_apart in [0, 1] {
-        let world = World::default();
+        let world = with_a_customer().await;
         for message in [create(), add("one", 1), add("ten", 10)] {
             world.clock.set(world.platform.clock.now() + SignedDuration::from_secs(seconds_apart));
             _ = quarantine::give_up(&world.platform, Commands::NAME, message.body, "a dead letter").await;
@@ -107,7 +116,7 @@ async fn entries_of_the_first_release_go_by_their_time_and_hold_up_new_commands(
 
 #[tokio::test]
 async fn a_mended_command_takes_the_place_of_the_one_that_was_not_valid() {
-    let world = World::default();
+    let world = with_a_customer().await;
     receive(&world, 0, vec![create(), add("one", 1), add("ten", -10), issue()]).await;
     assert_eq!(retry(&world, &[]).await, (0, 2));
     receive(&world, 0, vec![add("ten", 10)]).await;
@@ -117,7 +126,7 @@ async fn a_mended_command_takes_the_place_of_the_one_that_was_not_valid() {
 
 #[tokio::test]
 async fn unreadable_text_holds_up_its_group_until_it_is_dismissed_and_no_other_invoice() {
-    let world = World::default();
+    let world = with_a_customer().await;
     let unreadable = Message { group: Some("bike".into()), ..String::from("{\"commandId").into() };
     let other = command("other", "lock", json!({"type": "createDraft", "customerId": "c-1", "currency": "EUR"}));
     receive(&world, 0, vec![create(), add("one", 1), unreadable.clone(), issue(), other]).await;
@@ -131,7 +140,7 @@ async fn unreadable_text_holds_up_its_group_until_it_is_dismissed_and_no_other_i
 
 #[tokio::test]
 async fn a_command_by_number_waits_for_one_by_id() {
-    let world = World::default();
+    let world = with_a_customer().await;
     receive(&world, 0, a_whole_invoice()).await;
     let credit = command("credit", "bike", json!({"type": "credit", "line": 1, "reason": "Found"}));
     let write_off = command("off", "inv-000001", json!({"type": "writeOff", "reason": "Gone"}));
@@ -141,7 +150,7 @@ async fn a_command_by_number_waits_for_one_by_id() {
 
 #[tokio::test]
 async fn a_refused_command_stays_with_the_refusal_and_holds_up_nothing() {
-    let world = World::default();
+    let world = with_a_customer().await;
     receive(&world, 3, vec![add("early", 5), create(), add("one", 1)]).await;
     assert_eq!(retry(&world, &[]).await, (2, 1));
     assert!(entry_with(&world, "early").await.reason.starts_with("it was refused"));
@@ -151,7 +160,7 @@ async fn a_refused_command_stays_with_the_refusal_and_holds_up_nothing() {
 
 #[tokio::test]
 async fn a_payment_is_retried_after_the_commands_that_issue_its_invoice() {
-    let world = World::default();
+    let world = with_a_customer().await;
     let payment = json!({"paymentId": "p-1", "invoiceNumber": "INV-000001", "amount": 110, "currency": "EUR",
         "status": "approved"});
     assert_eq!(run(&farebox(&world), &[event("e-1", "PaymentProcessed", payment)]).await.rejected, 1);
@@ -162,7 +171,7 @@ async fn a_payment_is_retried_after_the_commands_that_issue_its_invoice() {
 
 #[tokio::test]
 async fn an_issue_waits_out_the_hold_of_an_imported_store() {
-    let world = World::default();
+    let world = with_a_customer().await;
     Hold::Unconfirmed.write(&*world.sqlite).await.unwrap();
     receive(&world, 0, a_whole_invoice()).await;
     farebox(&world).resume(None).await.unwrap();
