@@ -144,3 +144,12 @@ async fn of_two_reports_of_a_ride_the_one_that_came_first_is_charged() {
     assert_eq!(retry_all(&farebox).await, Ok(RetryReport { resolved: 20, rejected: 20 }));
     assert!(charges(&farebox).await.iter().all(|charge| charge.customer_id == "first"));
 }
+
+#[tokio::test]
+async fn a_correction_is_accepted_though_its_id_has_invisible_characters() {
+    let world = World::default();
+    let farebox = farebox(&world);
+    run(&farebox, &[ride("r-1", "c-1", 60), ride("\u{202a}r-1\u{202c}", "c-1", 1000)]).await;
+    farebox.accept_quarantined(&world.quarantined().await[0].id, &signature()).await.unwrap();
+    assert_eq!(amounts(&farebox).await, [100]);
+}
