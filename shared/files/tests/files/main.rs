@@ -1,7 +1,10 @@
+mod archives;
+mod json_lines;
 mod lists;
 mod properties;
 mod streams;
 mod support;
 mod tables;
 mod times;
+mod unread;
 mod writing;

@@ -94,13 +94,19 @@ fn the_same_rides_in_any_form_give_the_same_rows() {
 
 #[test]
 fn no_bytes_cause_a_panic_or_a_row_that_is_not_json() {
-    const FILES: [(Open, &str); 4] = [
+    const FILES: [(Open, &str); 7] = [
         (
             InputFile::rides,
             "tripId,userId,start,end,distanceKm\nr,c,1/2/26 8:00 PM,9999-12-31T23:59:59.5-01:00,1.5e3\n",
         ),
         (InputFile::rides, "tripId;userId;start;end;reservedSeconds\n\"r\";c;2 Nov 2026 8:00;1793649900;1.234,0\n"),
         (InputFile::payments, "paymentId;invoice;amount;currency\np;i;(1.234,50 €);EUR\np;i;-.5;KWD\n"),
+        (InputFile::rides, "tripId,userId,start (GMT+1),Duration (min),tz\nr,c,2026-11-02 08:00,1:30.5,Asia/Tokyo\n"),
+        (
+            InputFile::payments,
+            "{}\n{\"paymentId\":1,\"invoiceNumber\":\"i\",\"amount\":\"1.50E+00\",\"currency\":\"EUR\"}",
+        ),
+        (InputFile::contacts, "customerId,street,house no,zip,country\nc,Ring,5.0,4109.0,DE\n"),
         (InputFile::contacts, "customerId,name\nc,\"a\nb\"\n=\"1\",'+1\n"),
     ];
     const PIECES: [&str; 18] = [

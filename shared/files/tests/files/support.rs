@@ -1,7 +1,7 @@
 use std::io::Write;
 use std::path::Path;
 
-use farebox_files::{FileError, InputFile, ReadOptions, Row};
+use farebox_files::{FileError, InputFile, KnownPlan, ReadOptions, Row};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use jiff::tz::TimeZone;
@@ -21,6 +21,13 @@ pub fn options(flags: &str) -> ReadOptions {
             "timezone" => options.timezone = Some(TimeZone::get(value).unwrap()),
             "date-order" => options.date_order = Some(value.parse().unwrap()),
             "encoding" => options.encoding = Some(value.parse().unwrap()),
+            "ignore-column" => options.ignored_columns.push(value.into()),
+            "status" => options.statuses.push(value.parse().unwrap()),
+            // The first is the default.
+            "plans" => {
+                let plan = |(index, id): (usize, &str)| KnownPlan { id: id.into(), name: None, is_default: index == 0 };
+                options.plans = value.split(' ').enumerate().map(plan).collect();
+            }
             _ => panic!("no flag {flag}"),
         }
     }

@@ -109,3 +109,78 @@ fn a_skipped_hour_is_not_charged_and_no_time_lies_in_it() {
     assert_eq!(in_chicago("2026-03-08 01:50", "2026-03-08 03:10"), ["2026-03-08T07:50:00Z", "2026-03-08T08:10:00Z"]);
     assert!(in_chicago("2026-03-08 01:50", "2026-03-08 02:10")[0].contains("does not exist in America/Chicago"));
 }
+
+fn start_under(headers: &str, cells: &str) -> String {
+    let file = format!("rentalId;customerId;{headers}\nr;c;{cells}");
+    field(&rides(file, "timezone Europe/Berlin"), "startedAt").remove(0)
+}
+
+const NOON_IN_JULY: &str = "2026-07-01 12:00;2026-07-01 12:20";
+
+#[test]
+fn a_header_names_the_zone_of_its_times() {
+    for (header, utc) in [
+        ("# (GMT)", "12:00"),
+        ("#_gmt", "12:00"),
+        ("#TimeUTC", "12:00"),
+        ("UTC #", "12:00"),
+        ("# [Z]", "12:00"),
+        ("# in UTC", "12:00"),
+        ("# (UTC+3)", "09:00"),
+        ("# (GMT -05:00)", "17:00"),
+        ("# (America/New_York)", "16:00"),
+        ("# (CET)", "10:00"),
+        ("# (local)", "10:00"),
+    ] {
+        let headers = ["Start", "End"].map(|name| header.replace('#', name)).join(";");
+        assert_eq!(start_under(&headers, NOON_IN_JULY), format!("2026-07-01T{utc}:00Z"), "{header}");
+    }
+    let eastern = format!("rentalId;customerId;Start (EST);End (EST)\nr;c;{NOON_IN_JULY}");
+    assert_refused(&eastern, "timezone Europe/Berlin", &["EST", "--timezone"]);
+    assert_eq!(field(&rides(eastern, "timezone America/Toronto"), "startedAt"), ["2026-07-01T16:00:00Z"]);
+}
+
+#[test]
+fn a_column_names_the_zone_of_each_row() {
+    let beside = |zone: &str| start_under("Start;End;Time Zone", &format!("{NOON_IN_JULY};{zone}"));
+    for (zone, utc) in [("UTC", "12"), ("Z", "12"), ("+03:00", "09"), ("Asia/Tokyo", "03"), ("CEST", "10"), ("", "10")]
+    {
+        assert_eq!(beside(zone), format!("2026-07-01T{utc}:00:00Z"), "{zone}");
+    }
+    for unclear in ["CST", "Mars/Olympus", "(UTC+01:00) Berlin"] {
+        assert!(beside(unclear).starts_with('!'), "{unclear}");
+    }
+    assert_eq!(start_under("Start UTC;End UTC;tz", &format!("{NOON_IN_JULY};Asia/Tokyo")), "2026-07-01T12:00:00Z");
+    let french = format!("rentalId;customerId;Start;End;Fuseau\nr;c;{NOON_IN_JULY};UTC");
+    assert_refused(&french, "timezone Europe/Paris", &["--column \"timezone=Fuseau\""]);
+    assert_eq!(field(&rides(&french, "column timezone=Fuseau"), "startedAt"), ["2026-07-01T12:00:00Z"]);
+    assert_eq!(
+        field(&rides(&french, "timezone Europe/Paris; column timezone="), "startedAt"),
+        ["2026-07-01T10:00:00Z"]
+    );
+}
+
+#[test]
+fn a_duration_stands_in_for_the_end_but_its_unit_is_never_guessed() {
+    let file = |header: &str, cell: &str| format!("rentalId;customerId;Start;{header}\nr;c;2026-11-02T08:00Z;{cell}");
+    let end = |header: &str, cell: &str, flags: &str| field(&rides(file(header, cell), flags), "endedAt").remove(0);
+    for (header, cell, flags) in [
+        ("Duration (s)", "1230", ""),
+        ("DurationMins", "20,5", ""),
+        ("duration_minutes", "20:30", ""),
+        ("Duration", "0:20:30", ""),
+        ("Duration", "00:20:30", ""),
+        ("Duration", "PT20M30S", ""),
+        ("Duration", "20 min 30 sec", ""),
+        ("tripduration", "1230", "column durationSeconds=tripduration"),
+        ("Duration (Minutes);End", "21;2026-11-02T08:20:30Z", ""),
+    ] {
+        assert_eq!(end(header, cell, flags), "2026-11-02T08:20:30Z", "{header} {cell}");
+    }
+    for unitless in ["1230", "20:30"] {
+        assert_refused(file("Duration", unitless), "", &["durationSeconds=Duration", "durationMinutes=Duration"]);
+    }
+    for bad in ["-1", "", "1.230", "20m ago", "99999999999999999999"] {
+        assert!(end("Duration (s)", bad, "").starts_with("! durationSeconds: "), "{bad}");
+    }
+}
