@@ -49,7 +49,11 @@ pub(crate) fn resolve(
     names: &[String],
     mappings: &[ColumnMapping],
 ) -> Result<Vec<Column>, String> {
-    let headers = Headers { names, plain: names.iter().map(|name| plain(zones::split_header(name).0)).collect() };
+    let headers = Headers {
+        names,
+        plain: names.iter().map(|name| plain(name)).collect(),
+        without_zone: names.iter().map(|name| plain(zones::split_header(name).0)).collect(),
+    };
     let mut problems = unknown_fields(fields, mappings);
     let mut columns: Vec<Column> = Vec::new();
     let ending = headers.ending(fields, mappings);
@@ -95,8 +99,8 @@ enum Ending {
 
 struct Headers<'a> {
     names: &'a [String],
-    /// Without the zone that a name may end or begin with.
     plain: Vec<String>,
+    without_zone: Vec<String>,
 }
 
 impl Headers<'_> {
@@ -150,7 +154,8 @@ impl Headers<'_> {
     }
 
     fn recognised(&self, field: &'static Field) -> Vec<Column> {
-        let fitting = |pattern| self.positions(|index| fits(pattern, &self.plain[index]));
+        let names = if field.is_time() { &self.without_zone } else { &self.plain };
+        let fitting = |pattern| self.positions(|index| fits(pattern, &names[index]));
         let mut found: Vec<_> = field.headers.iter().flat_map(|pattern| fitting(pattern)).map(|i| vec![i]).collect();
         if let Some([first, second]) = field.halves.map(|halves| halves.map(fitting)) {
             match (&first[..], &second[..]) {
@@ -168,7 +173,7 @@ impl Headers<'_> {
             let mut found = self.positions(|index| self.names[index] == header.trim());
             if found.is_empty() {
                 let header = plain(header);
-                found = self.positions(|index| !header.is_empty() && plain(&self.names[index]) == header);
+                found = self.positions(|index| !header.is_empty() && self.plain[index] == header);
             }
             if found.is_empty() {
                 found = self.positions(|index| self.names[index].is_empty() && unnamed(index) == header.trim());

@@ -150,7 +150,7 @@ const CONTACTS: &[Field] = &[
     optional("email", Kind::Text, &["email |address"]),
     optional("phone", Kind::Text, &["phone|telephone|mobile|mobilephone |number"]),
     optional("language", Kind::Text, &["language|lang|locale"]),
-    optional("street", Kind::Text, &["street |address", "address |line1|1"]),
+    optional("street", Kind::Text, &["street |address |line1|1", "address |line1|1"]),
     optional("houseNumber", Kind::AddressPart, &["house|building|street number|no|nr", "haus nummer|nr"]),
     optional("addressLine2", Kind::AddressPart, &["address|street|streetaddress |line 2"]),
     optional("postcode", Kind::Text, &["post|postal|zip code", "zip"]),
@@ -171,6 +171,11 @@ impl Field {
     /// under them.
     pub fn read<'a>(&self, value: &'a str) -> Cow<'a, str> {
         if self.kind == Kind::Id { value.into() } else { visible(value) }
+    }
+
+    /// Only the header of a time may name a zone as well.
+    pub fn is_time(&self) -> bool {
+        matches!(self.kind, Kind::Start | Kind::End)
     }
 
     /// Whether a plain header names this field or half of it.

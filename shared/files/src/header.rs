@@ -57,9 +57,11 @@ impl Vocabulary {
     }
 
     fn knows(&self, header: &str) -> bool {
-        let name = plain(zones::split_header(header).0);
-        let is_mapped = !self.mapped.is_empty() && self.mapped.contains(&plain(header));
-        is_mapped || (!name.is_empty() && self.fields.iter().any(|field| field.is_known_as(&name)))
+        let name = plain(header);
+        let holds = |field: &Field| {
+            field.is_known_as(&name) || (field.is_time() && field.is_known_as(&plain(zones::split_header(header).0)))
+        };
+        !name.is_empty() && (self.mapped.contains(&name) || self.fields.iter().any(holds))
     }
 
     /// A known word or two among the data can be chance.

@@ -91,13 +91,13 @@ impl InputFile {
             return Err(in_file(Problem::Refused(format!("it holds nothing to read{}", String::from_iter(reasons)))));
         }
         let progress = Progress::of(parts.iter().map(Part::length).sum());
-        // With several files, each one's reason would be pages of advice about headers that nobody wants read.
         skipped.iter_mut().for_each(Skipped::shorten);
         Ok(Self { name, progress, unread: request.unread, skipped, parts: parts.into() })
     }
 }
 
 impl Skipped {
+    /// Keeps the cause, and drops the advice on how to read a file that nobody wants read.
     fn shorten(&mut self) {
         self.reason.truncate(self.reason.find([';', '\n']).unwrap_or(self.reason.len()));
     }

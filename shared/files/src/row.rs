@@ -1,3 +1,4 @@
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use farebox_contract::{Invalid, visible};
@@ -15,8 +16,8 @@ pub struct Row {
     pub json: Result<String, Invalid>,
     /// Given only for a row past the size limit.
     pub oversize: Option<Oversize>,
-    /// The unchecked text of each field that a table has a column for, by the field's name. A ride has them only
-    /// where `json` is an error, since its `json` otherwise says the same. So does a line of JSON Lines.
+    /// The unchecked text of each field that the row has, by the field's name. A ride or a line of JSON Lines has them
+    /// only where `json` is an error, since its `json` otherwise says the same.
     pub cells: Vec<(&'static str, String)>,
 }
 
@@ -41,7 +42,12 @@ impl Cells {
     }
 
     /// As [`Row::cells`] has them.
-    pub fn into_visible(self) -> Vec<(&'static str, String)> {
-        self.0.into_iter().map(|(field, text)| (field, visible(&text).into_owned())).collect()
+    pub fn into_visible(mut self) -> Vec<(&'static str, String)> {
+        for (_, text) in &mut self.0 {
+            if let Cow::Owned(seen) = visible(text) {
+                *text = seen;
+            }
+        }
+        self.0
     }
 }

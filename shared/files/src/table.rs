@@ -51,9 +51,8 @@ impl Table {
     pub fn next(&mut self, file: &Arc<str>, records: &mut Records<Text>) -> io::Result<Option<Row>> {
         while records.read(&mut self.record)? {
             if self.shape.is_data(&self.record) {
-                let json = self.json();
-                let is_sound_ride = json.is_ok() && self.shape.times.is_some();
-                let cells = if is_sound_ride { Vec::new() } else { self.cells().into_visible() };
+                let (json, cells) = self.read();
+                let cells = cells.into_visible();
                 let line = &mut self.record.line;
                 let text = std::mem::take(&mut line.text);
                 let oversize = line.oversize();
@@ -71,21 +70,30 @@ impl Table {
         Cells(self.shape.columns.iter().map(|column| (column.field.name, text(column))).collect())
     }
 
-    fn json(&self) -> Result<String, Invalid> {
-        self.shape.check(&self.record)?;
-        if let Some(times) = &self.shape.times {
-            return self.ride(times);
+    fn read(&self) -> (Result<String, Invalid>, Cells) {
+        let Some(times) = &self.shape.times else {
+            let cells = self.cells();
+            return (self.payment_or_contact(&cells), cells);
+        };
+        match self.ride(times) {
+            Ok(json) => (Ok(json), Cells::default()),
+            Err(reason) => (Err(reason), self.cells()),
         }
-        for column in &self.shape.columns {
-            self.check(column, &column.text(&self.record)).map_err(|problem| invalid(column, &self.record, problem))?;
+    }
+
+    fn payment_or_contact(&self, cells: &Cells) -> Result<String, Invalid> {
+        self.shape.check(&self.record)?;
+        for (column, (_, text)) in self.shape.columns.iter().zip(&cells.0) {
+            self.check(column, text).map_err(|problem| invalid(column, &self.record, problem))?;
         }
         match self.subject {
-            Subject::Payments => payment::json(&self.cells(), AmountForm::WholeUnits, &self.statuses),
-            _ => contact::json(&self.cells()),
+            Subject::Payments => payment::json(cells, AmountForm::WholeUnits, &self.statuses),
+            _ => contact::json(cells),
         }
     }
 
     fn ride(&self, times: &Times) -> Result<String, Invalid> {
+        self.shape.check(&self.record)?;
         let mut object = Object::new();
         for column in &self.shape.columns {
             match column.field.kind {
