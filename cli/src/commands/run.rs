@@ -2,8 +2,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::Result;
-use farebox_files::{DateOrder, InputFile, ReadOptions};
-use farebox_platform::settings;
+use farebox_files::{DateOrder, InputFile, KnownPlan, ReadOptions};
+use farebox_platform::settings::{self, Settings};
 use farebox_sqlite::SqliteStore;
 use jiff::tz::TimeZone;
 
@@ -51,8 +51,13 @@ impl Run {
         } else {
             settings_file::refuse_unapplied(&farebox, &context.target).await?;
         }
-        let timezone = self.timezone.or(farebox.settings().await?.timezone);
-        let options = ReadOptions { timezone, date_order: self.date_order, ..self.form.into() };
+        let settings = farebox.settings().await?;
+        let options = ReadOptions {
+            plans: plans(&settings),
+            timezone: self.timezone.or(settings.timezone),
+            date_order: self.date_order,
+            ..self.form.into()
+        };
         // Every file is opened first, so that an ambiguous one stops the run before anything is charged.
         let files = self.files.iter().map(|path| InputFile::rides(path, &options)).collect::<Result<Vec<_>, _>>()?;
         let farebox = match (self.dry_run, self.config) {
@@ -62,4 +67,15 @@ impl Run {
         };
         Feed { what: Fed::Rides, files, rejects: self.rejects, dry_run: self.dry_run }.run(&farebox, context).await
     }
+}
+
+fn plans(settings: &Settings) -> Vec<KnownPlan> {
+    let mut plans = Vec::new();
+    for tariff in settings.tariffs.tariffs() {
+        for id in tariff.plan_ids() {
+            let name = tariff.plan_name(id).map(str::to_owned);
+            plans.push(KnownPlan { id: id.to_owned(), name, is_default: tariff.default_plan() == Some(id) });
+        }
+    }
+    plans
 }
