@@ -2,8 +2,6 @@
 
 mod commands;
 mod output;
-#[path = "../../shared/files/src/private_file.rs"]
-mod private_file;
 mod settings_file;
 mod target;
 mod usage;

@@ -1,8 +1,8 @@
 use std::fs::File;
 use std::path::PathBuf;
 
-use crate::private_file::PrivateFile;
 use anyhow::{Context as _, Result};
+use farebox_files::PrivateFile;
 use serde_json::json;
 
 use super::{Context, audit};

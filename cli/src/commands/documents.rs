@@ -2,11 +2,11 @@ use std::fs::DirBuilder;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use crate::private_file::PrivateFile;
 use anyhow::{Context as _, Result};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use farebox_contract::Month;
 use farebox_documents::Format;
+use farebox_files::PrivateFile;
 use futures::TryStreamExt;
 use indicatif::ProgressBar;
 use serde_json::json;

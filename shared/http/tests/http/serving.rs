@@ -100,6 +100,8 @@ async fn the_schedule_goes_on_when_the_clock_is_set_back() {
             while !served.world.sqlite.unread("invoicing", "billing", 0, 1).await.unwrap().is_empty() {
                 sleep(Duration::from_millis(20)).await;
             }
+            // The other jobs have their turn under this clock too.
+            sleep(Duration::from_millis(100)).await;
         }
         drop(stop);
     };

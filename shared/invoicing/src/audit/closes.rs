@@ -5,14 +5,11 @@ use std::collections::BTreeSet;
 use farebox_contract::Month;
 use farebox_platform::Fault;
 use farebox_platform::settings::{self, Settings};
-use farebox_platform::store::Kind;
 use futures::TryStreamExt;
 
-use crate::close::Terms;
+use crate::Invoicing;
+use crate::close::{PINNED, Terms};
 use crate::stream::SNAPSHOTS;
-use crate::{Invoicing, SERVICE};
-
-const PINNED: Kind<(Month, Terms)> = Kind::new(SERVICE, "terms");
 
 impl Invoicing {
     /// The months whose close has begun, by the books or by their pinned terms.

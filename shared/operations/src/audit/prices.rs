@@ -34,8 +34,15 @@ fn problem_with_price(charge: &Charge, settings: &Settings) -> Option<String> {
             "it was priced under settings, and the store has none: run `farebox config apply --reprice`".into(),
         );
     }
-    // Settings that leave a plan undecided give no price to hold the charge against.
-    let price = settings.tariffs.price(&bill.ride).ok()?;
+    let price = match settings.tariffs.price(&bill.ride) {
+        Ok(price) => price,
+        // Such as a plan whose price may be a pass's, which release 0.1.0 charged to each ride.
+        Err(why) => {
+            return Some(format!(
+                "the settings cannot price it ({why}): mend them, and run `farebox config apply --reprice`"
+            ));
+        }
+    };
     if (price.total, price.taxable) == (bill.price.total, bill.price.taxable) {
         return None;
     }

@@ -172,6 +172,15 @@ async fn a_charge_without_its_tariffs_price_is_found_and_a_repricing_mends_it() 
 }
 
 #[tokio::test]
+async fn a_charge_that_the_settings_cannot_price_is_found() {
+    let world = World::default();
+    run(&farebox(&world), &[ride("early", "a", 60)]).await;
+    let starts_later = format!("{TARIFF}from = '2026-12-01T00:00:00Z'");
+    world.configure(&starts_later, &[("plans.json", &plans("standard", "0.50", "EUR"))]).await;
+    assert_eq!(audit(&farebox(&world), false).await, ["price early"]);
+}
+
+#[tokio::test]
 async fn a_repricing_under_way_or_a_later_tariff_is_no_difference() {
     let world = closed_month().await;
     let both = format!("{TARIFF}[[tariff]]\nfile = 'later.json'\nfrom = '2027-01-01T00:00:00Z'");

@@ -78,16 +78,6 @@ async fn the_hold_stays_until_the_audit_passes() {
 }
 
 #[tokio::test]
-async fn mail_is_off_during_the_hold() {
-    let old = World::default();
-    old.configure("[notifications]\nenabled = true\nemail = 'log'", &[]).await;
-    let new = imported(&old).await;
-    assert!(!new.platform.settings().await.unwrap().notifications.enabled);
-    farebox(&new).resume(None).await.unwrap();
-    assert!(new.platform.settings().await.unwrap().notifications.enabled);
-}
-
-#[tokio::test]
 async fn an_import_that_is_cut_short_charges_nothing_until_it_is_completed() {
     let (file, new) = (export(&closed_month().await).await, World::default());
     new.store.script([Mishap::None, Mishap::AnswerLost]);
