@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 
-use zip::ZipArchive;
+use zip::{CompressionMethod as Method, ZipArchive};
 
 use crate::error::Problem;
 use crate::packing::{Packing, damaged};
@@ -81,6 +81,9 @@ impl Search {
             }
             if entry.encrypted() {
                 return Err(Problem::Refused("it needs a password; unpack it".into()));
+            }
+            if !matches!(entry.compression(), Method::Stored | Method::Deflated | Method::Deflate64) {
+                return Err(Problem::Refused("it is compressed in another way than Deflate; unpack it".into()));
             }
             self.allowance.spend(entry.size())?;
             let name = format!("{name}/{path}");

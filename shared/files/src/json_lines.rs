@@ -1,6 +1,5 @@
 //! Turns the lines of a JSON Lines file into the objects that farebox takes.
 
-use std::collections::BTreeMap;
 use std::io;
 use std::sync::Arc;
 
@@ -18,8 +17,8 @@ use crate::payment::AmountForm;
 use crate::rejects::Form;
 use crate::row::Cells;
 use crate::source::Text;
-use crate::unread::{MAX_NAMES, Search, UnreadColumn};
-use crate::{Row, StatusMapping, Unread, contact, payment, ride_line};
+use crate::unread_keys::UnreadKeys;
+use crate::{Row, StatusMapping, contact, payment, ride_line};
 
 pub(crate) struct JsonLines {
     subject: Subject,
@@ -27,19 +26,17 @@ pub(crate) struct JsonLines {
     is_decoded: bool,
     keys: Keys,
     statuses: Vec<StatusMapping>,
-    search: Search,
-    unread_keys: BTreeMap<String, UnreadColumn>,
-    unread: Unread,
+    unread: UnreadKeys,
     found: Found,
 }
 
 /// What a survey of the whole file has shown.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Found {
-    NoLines,
+    Nothing,
     /// So nothing need be parsed a second time.
-    ExactLines,
-    AnyLines,
+    OnlyExactLines,
+    Anything,
 }
 
 /// What becomes of one line.
@@ -59,16 +56,14 @@ impl JsonLines {
             is_decoded: request.options.encoding.is_some(),
             keys: Keys::new(request)?,
             statuses: request.options.statuses.clone(),
-            search: Search::new(request),
-            unread_keys: BTreeMap::new(),
-            unread: request.unread.clone(),
-            found: Found::AnyLines,
+            unread: UnreadKeys::new(request),
+            found: Found::Anything,
         })
     }
 
     /// Looks through the whole file, and refuses it if anything about it is in doubt.
     pub fn survey(text: Text, request: &Request) -> Result<Self, Problem> {
-        let mut json = Self { found: Found::NoLines, ..Self::new(request)? };
+        let mut json = Self { found: Found::Nothing, ..Self::new(request)? };
         let mut lines = Lines::new(text);
         let mut line = Line::default();
         while lines.read(&mut line)? {
@@ -78,19 +73,19 @@ impl JsonLines {
             }
             let found = match json.read(&line, &text) {
                 Reading::Garbled(_) if line.is_lossy => return Err(Problem::not_utf8(line.number)),
-                Reading::AsWritten => Found::ExactLines,
-                _ => Found::AnyLines,
+                Reading::AsWritten => Found::OnlyExactLines,
+                _ => Found::Anything,
             };
             json.found = json.found.max(found);
         }
-        match json.search.refusal(json.unread_keys.values().filter_map(UnreadColumn::doubt)) {
+        match json.unread.refusal() {
             Some(refusal) => Err(Problem::Refused(refusal)),
             None => Ok(json),
         }
     }
 
     pub fn is_blank(&self) -> bool {
-        self.found == Found::NoLines
+        self.found == Found::Nothing
     }
 
     pub fn form(&self) -> Form {
@@ -104,7 +99,7 @@ impl JsonLines {
             if text.is_empty() && line.flaw.is_none() {
                 continue;
             }
-            let is_exact = self.found == Found::ExactLines && line.flaw.is_none();
+            let is_exact = self.found == Found::OnlyExactLines && line.flaw.is_none();
             let reading = if is_exact { Reading::AsWritten } else { self.read(&line, &text) };
             let (json, cells) = match reading {
                 Reading::AsWritten => (Ok(text.into_owned()), Cells::default()),
@@ -154,34 +149,8 @@ impl JsonLines {
         if is_lossy && sorted.read.iter().any(|read| is_garbled(read.field, read.value.0)) {
             return Reading::Garbled(cells(&sorted));
         }
-        let mended = self.note_unread(&sorted, line.number).and_then(|()| self.mend(&sorted, text));
+        let mended = self.unread.note(&sorted, line.number).and_then(|()| self.mend(&sorted, text));
         mended.unwrap_or_else(|reason| Reading::Rejected(reason, cells(&sorted)))
-    }
-
-    /// Fails if a key that is not read puts the line in doubt.
-    fn note_unread(&mut self, line: &Sorted, number: u64) -> Result<(), Invalid> {
-        let is_plan = |read: &Read| read.field.name == "pricingPlanId" && !read.value.text().is_empty();
-        let search =
-            if !line.unread.is_empty() && line.read.iter().any(is_plan) { &Search::Nothing } else { &self.search };
-        let mut doubted = Vec::new();
-        for (key, value) in &line.unread {
-            if !self.unread_keys.contains_key(*key) && self.unread_keys.len() < MAX_NAMES {
-                self.unread.add(key);
-                self.unread_keys.insert((*key).to_owned(), UnreadColumn::new((*key).to_owned(), &self.search));
-            }
-            let text = value.text();
-            let is_doubtful = match self.unread_keys.get_mut(*key) {
-                Some(known) => known.note(text.trim(), number, search),
-                None => UnreadColumn::new((*key).to_owned(), &self.search).note(text.trim(), number, search),
-            };
-            if is_doubtful {
-                doubted.push((*key, format!("{:?}", excerpt(&text))));
-            }
-        }
-        match search.refusal(doubted.iter().map(|(key, example)| (*key, example.as_str()))) {
-            Some(refusal) => Err(Invalid::whole(refusal.replace('\n', ". "))),
-            None => Ok(()),
-        }
     }
 
     fn mend(&self, line: &Sorted, text: &str) -> Result<Reading, Invalid> {
@@ -192,13 +161,7 @@ impl JsonLines {
         if self.subject == Subject::Rides {
             return ride_line::mend(line).map(Reading::Mended);
         }
-        if let Some(odd) = line
-            .read
-            .iter()
-            .find(|read| read.value.0.starts_with(['{', '[', 't', 'f']) && read.field.kind != Kind::Status)
-        {
-            return Err(Invalid::field(odd.field.name, format!("must be text, not {}", excerpt(odd.value.0))));
-        }
+        line.read.iter().try_for_each(check_scalar)?;
         if self.subject == Subject::Contacts {
             return contact::json(&cells(line)).map(Reading::Mended);
         }
@@ -206,6 +169,14 @@ impl JsonLines {
         let form = if is_number { AmountForm::JsonNumber } else { AmountForm::WholeUnits };
         payment::json(&cells(line), form, &self.statuses).map(Reading::Mended)
     }
+}
+
+/// A status of `false` goes on, to be rejected with the flag that gives it a meaning.
+fn check_scalar(Read { field, value, .. }: &Read) -> Result<(), Invalid> {
+    if value.is_string() || value.is_number() || value.is_null() || field.kind == Kind::Status {
+        return Ok(());
+    }
+    Err(Invalid::field(field.name, format!("must be text, not {}", excerpt(value.0))))
 }
 
 /// Null is as good as no key, except that a payment with a null status is not known to be approved.

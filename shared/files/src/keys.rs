@@ -10,7 +10,7 @@ use crate::error::Problem;
 use crate::fields::{Field, Kind, plain};
 use crate::members::{Members, Value};
 use crate::part::Request;
-use crate::unread::MAX_NAMES;
+use crate::unread::{MAX_NAME_BYTES, MAX_NAMES};
 
 /// How sure it is that a key holds a field. Where a line has several keys for one field, the surest is read.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -75,7 +75,7 @@ impl Keys {
             return *found;
         }
         let found = self.find(key);
-        if self.known.len() < MAX_NAMES && key.len() < 200 {
+        if self.known.len() < MAX_NAMES && key.len() <= MAX_NAME_BYTES {
             self.known.insert(key.to_owned(), found);
         }
         found

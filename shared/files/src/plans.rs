@@ -22,14 +22,14 @@ pub struct KnownPlan {
     pub is_default: bool,
 }
 
-/// What a value shows about its column.
+/// Which plan a value names.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Sign {
-    NoPlan,
-    DefaultPlan,
+    Unknown,
+    Default,
     /// An id such as `2` or `B`, which any column may hold by chance.
-    PerhapsOtherPlan,
-    OtherPlan,
+    PerhapsOther,
+    Other,
 }
 
 /// What a header shows about its column.
@@ -64,9 +64,9 @@ impl Plans {
         for plan in plans {
             for word in [Some(&plan.id), plan.name.as_ref()].into_iter().flatten() {
                 let sign = match word.chars().filter(|c| c.is_alphabetic()).count() {
-                    _ if plan.is_default => Sign::DefaultPlan,
-                    0 | 1 => Sign::PerhapsOtherPlan,
-                    _ => Sign::OtherPlan,
+                    _ if plan.is_default => Sign::Default,
+                    0 | 1 => Sign::PerhapsOther,
+                    _ => Sign::Other,
                 };
                 words.push((word.clone(), sign));
             }
@@ -78,7 +78,7 @@ impl Plans {
     }
 
     pub fn sign(&self, value: &str) -> Sign {
-        self.0.binary_search_by(|(word, _)| compare(word, value)).map_or(Sign::NoPlan, |index| self.0[index].1)
+        self.0.binary_search_by(|(word, _)| compare(word, value)).map_or(Sign::Unknown, |index| self.0[index].1)
     }
 }
 

@@ -9,7 +9,7 @@ use jiff::civil::DateTime;
 use crate::cells::{self, bad_value};
 use crate::dates::{Written, WrittenDate};
 use crate::durations;
-use crate::fields::Kind;
+use crate::fields::{Kind, METER};
 use crate::keys::{Match, Read, Sorted};
 use crate::numbers::{LoneMark, is_digits};
 use crate::object::Object;
@@ -48,7 +48,7 @@ pub(crate) fn mend(line: &Sorted) -> Result<String, Invalid> {
         match field.kind {
             _ if value.is_null() && !matches!(field.kind, Kind::Id | Kind::Start) => {}
             Kind::Label | Kind::Remark if text.is_empty() => {}
-            Kind::Id | Kind::Label | Kind::Remark if value.is_string() || is_digits(&text) && is_scalar => {
+            Kind::Id | Kind::Label | Kind::Remark if value.is_string() || is_digits(&text) => {
                 object.text(field.key, &text);
             }
             Kind::Start | Kind::End => match instant(&text) {
@@ -65,6 +65,7 @@ pub(crate) fn mend(line: &Sorted) -> Result<String, Invalid> {
                     ));
                 }
             }
+            METER | Kind::Seconds if value.is_number() => object.raw(field.key, value.0),
             Kind::Distance { .. } | Kind::Seconds if is_scalar => {
                 let lone_mark = |mark| if mark == '.' { LoneMark::Decimal } else { LoneMark::Unknown };
                 cells::add_measure(&mut object, field, &text, lone_mark)

@@ -13,8 +13,9 @@ use crate::plans::{Hint, Plans, Sign};
 use crate::spreadsheet::unguard;
 use crate::zones::Zone;
 
-/// JSON Lines can have new keys on every line.
+/// JSON Lines can have new keys on every line, so only so many are remembered.
 pub(crate) const MAX_NAMES: usize = 1_000;
+pub(crate) const MAX_NAME_BYTES: usize = 200;
 
 /// The names of the columns or keys that an input leaves unread. For JSON Lines from a pipe, it grows as they arrive.
 #[derive(Clone, Debug, Default)]
@@ -141,13 +142,13 @@ impl UnreadColumn {
             Search::Nothing => false,
             Search::Statuses { .. } => !self.trust.covers(value),
             Search::Plans(plans) => match plans.sign(value) {
-                Sign::OtherPlan => true,
-                Sign::DefaultPlan => false,
-                Sign::PerhapsOtherPlan => {
+                Sign::Other => true,
+                Sign::Default => false,
+                Sign::PerhapsOther => {
                     self.chance_example.get_or_insert_with(example);
                     self.hint == Hint::Plans
                 }
-                Sign::NoPlan => {
+                Sign::Unknown => {
                     self.holds_only_plans = self.holds_only_plans && is_placeholder(value);
                     false
                 }
