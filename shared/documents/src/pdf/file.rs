@@ -1,10 +1,7 @@
 //! The objects of a PDF file.
 
-use std::io::Write;
-
 use farebox_platform::Fault;
-use flate2::Compression;
-use flate2::write::ZlibEncoder;
+use miniz_oxide::deflate::compress_to_vec_zlib;
 use pdf_writer::writers::Resources;
 use pdf_writer::{Content, Filter, Name, Pdf, Rect, Ref, Stream, TextStr};
 
@@ -13,17 +10,16 @@ use super::font::Subset;
 /// A4, in points.
 pub(super) const PAGE_WIDTH: f32 = 595.0;
 pub(super) const PAGE_HEIGHT: f32 = 842.0;
+const COMPRESSION_LEVEL: u8 = 3;
 
 pub(super) struct File {
     pub pdf: Pdf,
     next: Ref,
-    compressor: ZlibEncoder<Vec<u8>>,
 }
 
 impl File {
     pub fn write(title: &str, pages: Vec<Content>, subsets: [Subset; 2]) -> Result<Vec<u8>, Fault> {
-        let compressor = ZlibEncoder::new(Vec::new(), Compression::new(3));
-        let mut file = Self { pdf: Pdf::new(), next: Ref::new(1), compressor };
+        let mut file = Self { pdf: Pdf::new(), next: Ref::new(1) };
         let [catalog, info, tree, resources] = file.reserve();
         file.pdf.catalog(catalog).pages(tree).lang(TextStr("en"));
         file.pdf.document_info(info).title(TextStr(title)).producer(TextStr("farebox"));
@@ -33,7 +29,8 @@ impl File {
             fonts.push((subset.font.name(), subset.embed(&mut file)?));
         }
         for content in pages {
-            let (content, [page]) = (file.stream(&content.finish(), |_| {})?, file.reserve());
+            let content = file.stream(&content.finish(), |_| {});
+            let [page] = file.reserve();
             file.pdf.page(page).parent(tree).contents(content).pair(Name(b"Resources"), resources);
             kids.push(page);
         }
@@ -51,10 +48,11 @@ impl File {
         std::array::from_fn(|_| self.next.bump())
     }
 
-    pub fn stream(&mut self, data: &[u8], describe: impl FnOnce(&mut Stream)) -> Result<Ref, Fault> {
-        self.compressor.write_all(data).map_err(Fault::new)?;
-        let (compressed, [id]) = (self.compressor.reset(Vec::new()).map_err(Fault::new)?, self.reserve());
+    pub fn stream(&mut self, data: &[u8], describe: impl FnOnce(&mut Stream)) -> Ref {
+        // Not through flate2, whose output changes with the backend that any other crate of the build asks for.
+        let compressed = compress_to_vec_zlib(data, COMPRESSION_LEVEL);
+        let [id] = self.reserve();
         describe(self.pdf.stream(id, &compressed).filter(Filter::FlateDecode));
-        Ok(id)
+        id
     }
 }

@@ -99,8 +99,8 @@ impl Subset {
         let (face, name) = (&self.font.face, format!("{}+{}", self.tag(), self.font.name));
         let name = Name(name.as_bytes());
         let outlines = subsetter::subset(face.raw_face().data, 0, &self.glyphs).map_err(Fault::new)?;
-        let outlines = file.stream(&outlines, |stream| _ = stream.pair(Name(b"Length1"), outlines.len() as i32))?;
-        let characters = file.stream(&self.characters.finish(), |_| {})?;
+        let outlines = file.stream(&outlines, |stream| _ = stream.pair(Name(b"Length1"), outlines.len() as i32));
+        let characters = file.stream(&self.characters.finish(), |_| {});
         let [font, descendant, descriptor] = file.reserve();
 
         let mut composite = file.pdf.type0_font(font);
