@@ -153,6 +153,7 @@ fn a_template_that_nests_too_deeply_is_refused() {
     }
     apply(&format!("{{% if 0 %}}{}{{% endif %}}", "{% elif 0 %}".repeat(20_000))).exits(1).notes("`elif`");
     apply(&format!("{}{{{{ name }}}}", "{%set name=[name]%}".repeat(15_000))).exits(1).notes("`set` and `with`");
+    apply("{% set n = namespace() %}{% set n.x = n %}{{ n }}").exits(1).notes("`namespace`");
     apply(&"{% if 1 %}".repeat(20_000)).exits(1).notes("recursion");
     apply(&format!("{{{{ 1{} }}}}", "+1".repeat(200))).exits(0);
 }

@@ -25,6 +25,13 @@ pub(super) fn check(source: &str) -> Result<(), Invalid> {
                 is_an_assignment = false;
             }
             Token::Ident("set" | "with") if starts_a_block => is_an_assignment = true,
+            // A namespace can be made to hold itself, and printing it would never end.
+            Token::Ident("namespace") => {
+                let line = span.start_line;
+                return Err(Invalid::whole(format!(
+                    "line {line} uses `namespace`; a plain `set` will do, as no variable is a list"
+                )));
+            }
             Token::BlockEnd if is_an_assignment => operators_in_assignments += operators,
             Token::Ident("if") if starts_a_block => branches.push(0),
             Token::Ident("endif") if starts_a_block => _ = branches.pop(),

@@ -11,6 +11,8 @@ use super::{Verdict, require};
 
 /// A currency, and whether tax comes on top.
 type Treatment = (Currency, bool);
+/// Total and tax, by customer and currency.
+type Sums<'a> = BTreeMap<(&'a str, Currency), (i64, i64)>;
 
 #[derive(Debug, Default)]
 struct Ride {
@@ -73,9 +75,9 @@ fn roundings_in(document: &Document) -> i64 {
     if has_refund { own + 6 } else { own }
 }
 
-/// Each customer's total and tax, in each currency. At no time has more tax gone back than was billed.
-pub fn sums_by_customer(documents: &Documents) -> Result<BTreeMap<(&str, Currency), (i64, i64)>, String> {
-    let mut sums = BTreeMap::<_, (i64, i64)>::new();
+/// At no time has more tax gone back than was billed.
+pub fn sums_by_customer(documents: &Documents) -> Result<Sums<'_>, String> {
+    let mut sums = Sums::new();
     for (_, document) in documents {
         let (total, tax) = sums.entry((document.customer_id.as_str(), document.currency)).or_default();
         *total += document.amounts.total;
