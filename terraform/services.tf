@@ -9,7 +9,7 @@ locals {
   partition = data.aws_partition.current.partition
   region    = data.aws_region.current.region
 
-  # A stack's name holds no underscore, so stacks cannot collide. shared/aws/src/names.rs follows the same rule.
+  # A stack's name holds no underscore, so stacks cannot collide. shared/adapters/aws/src/names.rs follows the same rule.
   prefix = "farebox_${var.name}_"
   tags   = merge(var.tags, { "farebox:stack" = var.name })
 

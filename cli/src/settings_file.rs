@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Result, anyhow, bail};
-use farebox_operations::Farebox;
+use farebox_operations::{AllSections, Farebox};
 use farebox_platform::settings::Source;
 
 use crate::target::Target;
@@ -16,7 +16,7 @@ const USUAL_NAME: &str = "farebox.toml";
 pub fn read(path: &Path) -> Result<Source> {
     let in_file = |problem: String| anyhow!("{}: {problem}", path.display());
     let folder = path.parent().unwrap_or(Path::new(""));
-    let read = Source::read(text(path).map_err(in_file)?, |name| text(&folder.join(name)));
+    let read = Source::read::<AllSections>(&text(path).map_err(in_file)?, |name| text(&folder.join(name)));
     Ok(read.map_err(|error| in_file(error.to_string()))?.0)
 }
 

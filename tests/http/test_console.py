@@ -183,6 +183,6 @@ def test_another_server_on_this_machine_is_not_shown_the_session(served: Served,
 
 
 def test_the_script_has_its_types_right() -> None:
-    script = Path(__file__).parents[2] / "shared/http/assets/sign-in.js"
+    script = Path(__file__).parents[2] / "shared/web/assets/sign-in.js"
     options = ["--noEmit", "--strict", "--allowJs", "--checkJs", "--target", "es2022"]
     subprocess.run(["npx", "--yes", "--package", "typescript@5.9.3", "tsc", *options, script], check=True)

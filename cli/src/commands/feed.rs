@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context as _, Result};
 use farebox_files::InputFile;
-use farebox_operations::{Farebox, RunReport, Submitted, payment_event};
+use farebox_intake::payment_event;
+use farebox_operations::{Farebox, RunReport, Submitted};
 use farebox_platform::{Error, Fault};
 use indicatif::HumanCount;
 use jiff::tz::TimeZone;

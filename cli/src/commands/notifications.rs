@@ -90,7 +90,7 @@ impl Notifications {
             Some(Action::Preview { kind, language, html, config }) => {
                 let settings = match config {
                     Some(file) => settings_file::read(&file)?.settings()?,
-                    None => target.peek().await?.settings().await?,
+                    None => target.peek().await?.newest_settings().await?,
                 };
                 farebox_notifications::check_settings(&settings)?;
                 let preview = farebox_notifications::preview(&settings, kind, language)?;

@@ -2,8 +2,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::Result;
+use farebox_billing::Settings;
 use farebox_files::{DateOrder, InputFile, KnownPlan, ReadOptions};
-use farebox_platform::settings::{self, Settings};
+use farebox_platform::settings;
 use farebox_sqlite::SqliteStore;
 use jiff::tz::TimeZone;
 
@@ -51,7 +52,7 @@ impl Run {
         } else {
             settings_file::refuse_unapplied(&farebox, &context.target).await?;
         }
-        let settings = farebox.settings().await?;
+        let settings: Settings = farebox.newest_settings().await?;
         let options = ReadOptions {
             plans: plans(&settings),
             timezone: self.timezone.or(settings.timezone),

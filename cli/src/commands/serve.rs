@@ -1,7 +1,7 @@
 use std::net::Ipv4Addr;
 
 use anyhow::{Context as _, Result, anyhow};
-use farebox_http::{Server, Token, keep_schedule};
+use farebox_web::{Server, Token, keep_schedule};
 use serde_json::json;
 use tokio::net::TcpListener;
 use tokio::runtime::Handle;

@@ -2,7 +2,7 @@
 mod tests;
 
 use farebox_aws::lambda::{self, queue};
-use farebox_platform::intake::Intake;
+use farebox_intake::Intake;
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), lambda::Error> {

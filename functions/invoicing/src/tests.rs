@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
+use farebox_customers::{Contact, Update};
 use farebox_operations::events_of;
-use farebox_platform::contacts::{Contact, Update};
 use farebox_platform::outbox::FactLog;
 use farebox_testkit::{RecordingBus, World, utc};
 

@@ -58,7 +58,7 @@ impl Farebox {
         deadline: Timestamp,
         closes: &mut Vec<CloseReport>,
     ) -> Result<(), Error> {
-        let settings = self.settings().await?;
+        let settings = self.newest_settings::<farebox_invoicing::InvoicingSection>().await?;
         loop {
             let month = round.month;
             let grace_ends = month.next().first_day().saturating_add(i32::from(settings.invoicing.grace_days).days());
@@ -86,7 +86,7 @@ impl Farebox {
         let mut first = None;
         let mut versions = settings::history(self.store());
         while let Some(applied) = versions.try_next().await? {
-            if !applied.settings()?.invoicing.auto_close {
+            if !applied.settings::<farebox_invoicing::InvoicingSection>()?.invoicing.auto_close {
                 break;
             }
             first = Some((applied.version, applied.at));

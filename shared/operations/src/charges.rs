@@ -115,7 +115,7 @@ impl Farebox {
 
     /// Undoes accepted corrections. Sending the first ride again cannot, since that counts as a duplicate.
     pub async fn restore_first_ride(&self, rental: &str, signature: &Signature) -> Result<Revision, Error> {
-        let (charge, settings) = (self.billing().charge_of(rental).await?, self.platform.settings().await?);
+        let (charge, settings) = (self.billing().charge_of(rental).await?, self.billing().settings().await?);
         let revision = self.billing().adjust(rental, Change::Ride(&charge.original.ride, &settings), signature).await?;
         self.catch_up().await?;
         Ok(revision)

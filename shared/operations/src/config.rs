@@ -1,12 +1,11 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use farebox_billing::{CHARGES, Change, Revision, Signature};
+use farebox_billing::{CHARGES, Change, Revision, Settings, Signature};
 use farebox_contract::Totals;
-use farebox_platform::settings::{self, Applied, CACHE_LIFETIME, Policy, Settings, Source};
+use farebox_platform::settings::{self, Applied, CACHE_LIFETIME, Policy, Source};
 use farebox_platform::{Error, Fault};
 use futures::TryStreamExt;
-use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 
@@ -57,33 +56,22 @@ enum Pass {
 }
 
 impl Farebox {
-    /// One version of the settings, or with `None` the newest.
-    pub async fn applied_settings(&self, version: Option<u64>) -> Result<Option<Applied>, Error> {
-        Ok(settings::applied(self.store(), version).await?)
-    }
-
-    /// The newest settings, or the defaults. For looking at things, which needs no tariff.
-    pub async fn settings(&self) -> Result<Settings, Error> {
-        Ok(self.applied_settings(None).await?.map(|applied| applied.settings()).transpose()?.unwrap_or_default())
-    }
-
-    pub async fn zone(&self) -> Result<TimeZone, Error> {
-        Ok(self.settings().await?.zone())
-    }
-
     pub async fn apply_settings(&self, source: Source, options: ApplyOptions) -> Result<ApplyReport, Error> {
         let current = self.applied_settings(None).await?;
         let changed = current.as_ref().is_none_or(|current| current.source != source);
         let version = current.as_ref().map_or(0, |current| current.version) + u64::from(changed);
         let next = Settings { version, ..source.settings()? };
-        farebox_notifications::check_settings(&next)?;
-        if let Some(month) = self.invoicing.history_ends().await?.filter(|month| next.invoicing.from < Some(*month)) {
+        let invoicing: farebox_invoicing::Settings = source.settings()?;
+        farebox_notifications::check_settings(&source.settings()?)?;
+        if let Some(month) =
+            self.invoicing.history_ends().await?.filter(|month| invoicing.invoicing.from < Some(*month))
+        {
             return Err(Error::Refused(format!(
                 "a close has made the rides before {month} history, and they cannot be invoiced any more: \
                  keep from = \"{month}\" under [invoicing]"
             )));
         }
-        if changed && let Some(seller) = &next.seller {
+        if changed && let Some(seller) = &invoicing.seller {
             seller.check_identifiers()?;
         }
         let (signature, mut repricing) = match options.reprice {
@@ -109,7 +97,7 @@ impl Farebox {
         }
         let undecided = next.tariffs.tariffs().iter().flat_map(|tariff| tariff.undecided_plans());
         let undecided_plans = undecided.collect::<BTreeSet<_>>().into_iter().map(str::to_owned).collect();
-        let builtin = Settings::default().tariffs;
+        let builtin = Settings::default().section.tariffs;
         let builtin_tariff = next.tariffs.difference_before(&builtin, Timestamp::MAX).is_none();
         Ok(ApplyReport { version, changed, builtin_tariff, undecided_plans, repricing })
     }

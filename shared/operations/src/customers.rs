@@ -1,7 +1,7 @@
 use farebox_billing::{RideCount, ride_count, ride_counts, rides_of};
 use farebox_contract::{Invalid, check_id};
+use farebox_customers::{Contact, Update};
 use farebox_platform::Error;
-use farebox_platform::contacts::{self, Contact, Update};
 use futures::stream::{self, BoxStream};
 use futures::{StreamExt, TryStreamExt, future};
 use serde::Serialize;
@@ -28,7 +28,8 @@ impl Farebox {
             .try_chunks(CUSTOMERS_IN_A_BATCH)
             .map_err(|failed| failed.1.into())
             .and_then(|counts| self.with_contacts(counts));
-        let contacts = contacts::all(self.store()).try_chunks(CUSTOMERS_IN_A_BATCH).map_err(|failed| failed.1.into());
+        let contacts =
+            farebox_customers::all(self.store()).try_chunks(CUSTOMERS_IN_A_BATCH).map_err(|failed| failed.1.into());
         let batches = riders.chain(contacts.and_then(|contacts| self.without_rides(contacts)));
         Ok(batches.map_ok(|views| stream::iter(views).map(Ok)).try_flatten().boxed())
     }
@@ -36,13 +37,13 @@ impl Farebox {
     pub async fn customer(&self, id: &str) -> Result<Option<CustomerView>, Error> {
         check_id("customer", id)?;
         let rides = ride_count(self.store(), id).await?;
-        let contact = contacts::find(self.store(), &[id]).await?.pop().flatten();
+        let contact = farebox_customers::find(self.store(), &[id]).await?.pop().flatten();
         Ok((rides > 0 || contact.is_some()).then(|| view(RideCount { customer_id: id.to_owned(), rides }, contact)))
     }
 
     pub(crate) async fn with_contacts(&self, counts: Vec<RideCount>) -> Result<Vec<CustomerView>, Error> {
         let ids: Vec<_> = counts.iter().map(|count| count.customer_id.as_str()).collect();
-        let contacts = contacts::find(self.store(), &ids).await?;
+        let contacts = farebox_customers::find(self.store(), &ids).await?;
         Ok(counts.into_iter().zip(contacts).map(|(count, contact)| view(count, contact)).collect())
     }
 
@@ -54,12 +55,12 @@ impl Farebox {
     }
 
     pub async fn update_contacts(&self, updates: &[Update]) -> Result<(), Error> {
-        contacts::update(&self.platform, updates).await
+        farebox_customers::update(&self.platform, updates).await
     }
 
     /// For each update, in order: why [`Farebox::update_contacts`] would refuse it.
     pub async fn contact_refusals(&self, updates: &[Update]) -> Result<Vec<Option<Invalid>>, Error> {
-        Ok(contacts::refusals(self.store(), updates).await?)
+        Ok(farebox_customers::refusals(self.store(), updates).await?)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use farebox_contract::{check_id, visible};
 use farebox_invoicing::Status;
-use farebox_platform::{Error, contacts, quarantine};
+use farebox_platform::{Error, quarantine};
 use futures::TryStreamExt;
 use serde::Serialize;
 
@@ -57,12 +57,12 @@ impl Farebox {
             quarantine::rewrite(self.store(), id, redacted).await?;
         }
         // This comes last: the name helps to find entries if the command must be repeated.
-        let erased = contacts::erase(self.store(), customer).await?;
+        let erased = farebox_customers::erase(self.store(), customer).await?;
         Ok(Erasure { customer_id: customer.to_owned(), erased, redacted: redactions.len(), doubtful })
     }
 
     async fn refuse_while_needed(&self, customer: &str) -> Result<(), Error> {
-        if contacts::find(self.store(), &[customer]).await?.pop().flatten().is_none() {
+        if farebox_customers::find(self.store(), &[customer]).await?.pop().flatten().is_none() {
             return Ok(());
         }
         self.catch_up_invoicing().await?;

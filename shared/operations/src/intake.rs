@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::time::Instant;
 
+use farebox_intake::Intake;
 use farebox_platform::delivery::{Consumer, Delivered, Message, Outcome, deliver};
-use farebox_platform::intake::Intake;
 
 use crate::submit::Sorted;
 use crate::{Farebox, Outbox, Submitted};

@@ -5,7 +5,6 @@ use farebox_invoicing::{MonthReport, Status, Summary};
 use farebox_platform::Error;
 use futures::stream::{self, BoxStream};
 use futures::{StreamExt, TryStreamExt, future};
-use jiff::civil::Date;
 
 use crate::{Days, Farebox};
 
@@ -74,10 +73,5 @@ impl Farebox {
     /// Says for how many invoices.
     pub async fn rebuild_views(&self, name: Option<&str>) -> Result<usize, Error> {
         self.invoicing.rebuild_views(name).await
-    }
-
-    /// In the operator's zone.
-    pub async fn today(&self) -> Result<Date, Error> {
-        Ok(self.zone().await?.to_datetime(self.platform.clock.now()).date())
     }
 }

@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 
 use farebox_billing::{CHARGES, RideCount, find_charges, rides_of};
 use farebox_contract::{Money, Totals, check_id};
+use farebox_customers::Contact;
 use farebox_invoicing::aggregate::Stage;
 use farebox_invoicing::{Number, Summary};
 use farebox_notifications::ledger;
-use farebox_platform::contacts::Contact;
 use farebox_platform::{Error, quarantine};
 
 use crate::paging::foreign_cursor;

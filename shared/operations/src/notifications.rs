@@ -115,7 +115,12 @@ impl Farebox {
 
     /// Whether this consumer has no use for any fact, so that none needs to be read for it.
     pub(crate) async fn is_switched_off(&self, consumer: &str) -> bool {
-        let is_off = async || self.platform.settings().await.is_ok_and(|settings| !settings.notifications.enabled);
+        let is_off = async || {
+            self.platform
+                .settings_with::<farebox_notifications::NotificationsSection>()
+                .await
+                .is_ok_and(|settings| !settings.notifications.enabled)
+        };
         consumer == farebox_notifications::SERVICE && is_off().await
     }
 

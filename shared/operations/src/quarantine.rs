@@ -119,7 +119,7 @@ impl Farebox {
         let offered = entry.message().and_then(|message| PlainRides::read(&message.body).ok().flatten());
         let mut ride = offered.ok_or_else(no_correction)?.ride;
         self.billing().identify(vec![&mut ride]).await?;
-        let settings = self.platform.settings().await?;
+        let settings = self.billing().settings().await?;
         let revision = match self.billing().adjust(&ride.rental_id, Change::Ride(&ride, &settings), signature).await {
             Err(Error::NotFound(_)) => return Err(no_correction()),
             result => result?,

@@ -47,7 +47,8 @@ impl Farebox {
             distance_meters: request.meters,
             reserved_seconds: request.reserved_seconds.map(Decimal::from),
         };
-        let tariffs = self.platform.settings().await?.tariffs.clone();
+        let settings = self.billing().settings().await?;
+        let tariffs = &settings.tariffs;
         let price = tariffs.price(&ride).map_err(in_terms_of_the_request)?;
         let plan_name = tariffs.in_force_at(started_at).and_then(|tariff| tariff.plan_name(&price.plan));
         Ok(Quote {

@@ -27,7 +27,10 @@ impl Farebox {
         }
         let mut invoice = if_found(self.summary(text).await)?;
         if let (None, Ok(sequence)) = (&invoice, text.parse()) {
-            let number = Number::new(&self.settings().await?.invoicing.number_prefix, sequence);
+            let number = Number::new(
+                &self.newest_settings::<farebox_invoicing::InvoicingSection>().await?.invoicing.number_prefix,
+                sequence,
+            );
             invoice = if_found(self.summary(number.as_str()).await)?;
         }
         Ok(Found { customers, charge: if_found(self.charge(text).await)?, invoice })

@@ -1,8 +1,8 @@
 //! Takes rides and events straight to their consumers, with no bus in between.
 
 use farebox_contract::{Descriptor, Invalid, Submission};
+use farebox_intake::Intake;
 use farebox_platform::delivery::{Consumer, Delivered, Message, Outcome};
-use farebox_platform::intake::Intake;
 use farebox_platform::quarantine;
 
 use crate::routing::Mailbox;

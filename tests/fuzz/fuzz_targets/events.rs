@@ -3,8 +3,8 @@
 use farebox_billing::{Billing, bill};
 use farebox_invoicing::{Commands, Invoicing};
 use farebox_platform::delivery::Consumer;
-use farebox_platform::intake::Intake;
-use farebox_platform::settings::Settings;
+use farebox_intake::Intake;
+use farebox_billing::Settings;
 
 static SETTINGS: std::sync::LazyLock<Settings> = std::sync::LazyLock::new(Settings::default);
 

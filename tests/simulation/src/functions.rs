@@ -2,10 +2,10 @@
 
 use farebox_billing::Billing;
 use farebox_contract::Invalid;
+use farebox_intake::Intake;
 use farebox_invoicing::{Commands, Invoicing};
 use farebox_notifications::Notifications;
 use farebox_platform::delivery::{Batch, Consumer, deliver};
-use farebox_platform::intake::Intake;
 use farebox_platform::outbox::relay;
 use futures::FutureExt;
 use futures::future::LocalBoxFuture;

@@ -2,9 +2,9 @@
 
 use farebox_billing::Signature;
 use farebox_contract::Month;
+use farebox_customers::{Contact, Update};
 use farebox_operations::{ApplyOptions, ApplyReport, AuditOptions, QuarantineFilter};
 use farebox_platform::Error;
-use farebox_platform::contacts::{Contact, Update};
 
 use crate::cloud::Cloud;
 use crate::scenario::{Scenario, Tariff};

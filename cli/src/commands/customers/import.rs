@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 use farebox_contract::{Invalid, parse_json};
+use farebox_customers::Update;
 use farebox_files::{InputFile, Row};
 use farebox_operations::{Farebox, contact_update};
-use farebox_platform::contacts::Update;
 use serde::Serialize;
 
 use crate::commands::options::Import;

@@ -24,7 +24,9 @@ impl Farebox {
             }
             hold => hold.is_some(),
         };
-        if was_held_lately || !self.settings().await?.notifications.enabled {
+        if was_held_lately
+            || !self.newest_settings::<farebox_notifications::NotificationsSection>().await?.notifications.enabled
+        {
             return Ok((Vec::new(), None));
         }
         let since = self.platform.clock.now() - farebox_notifications::NEWS_FOR;

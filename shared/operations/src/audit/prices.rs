@@ -1,10 +1,10 @@
 //! Settings that change a charged ride's price are applied only with a repricing. So outside of one, every charge that
 //! nobody set by hand has the price that the settings in force give it.
 
-use farebox_billing::Charge;
+use farebox_billing::{Charge, Settings};
 use farebox_contract::Price;
 use farebox_platform::Error;
-use farebox_platform::settings::{self, Settings};
+use farebox_platform::settings;
 
 use super::{Difference, Scope};
 use crate::Farebox;
@@ -12,7 +12,7 @@ use crate::Farebox;
 impl Farebox {
     pub(super) async fn check_prices(&self, charges: &[Charge]) -> Result<Vec<Difference>, Error> {
         // A repricing is marked in the commit that applies its settings, so the mark must be read after them.
-        let settings = self.settings().await?;
+        let settings = self.newest_settings().await?;
         if settings::is_repricing(self.store()).await? {
             return Ok(Vec::new());
         }

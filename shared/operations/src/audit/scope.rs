@@ -66,7 +66,7 @@ impl Farebox {
             Scope::Settings => {
                 let mut problems = Vec::new();
                 for version in ids.iter().filter_map(|id| id.parse().ok()) {
-                    problems.push(Vec::from_iter(Applied::check(self.store(), version).await?));
+                    problems.push(Vec::from_iter(Applied::check::<crate::AllSections>(self.store(), version).await?));
                 }
                 problems
             }

@@ -2,8 +2,8 @@
 
 use farebox_billing::Billing;
 use farebox_contract::{Currency, Payload, PaymentProcessed};
+use farebox_intake::Intake;
 use farebox_platform::delivery::Consumer;
-use farebox_platform::intake::Intake;
 use farebox_platform::quarantine::{CELLS, Entry};
 use serde_json::Value;
 

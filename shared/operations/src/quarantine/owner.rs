@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use farebox_billing::rides_of;
 use farebox_contract::{check_id, visible};
+use farebox_platform::Error;
 use farebox_platform::outbox::RELAY;
-use farebox_platform::{Error, contacts};
 
 use super::contents::Contents;
 use crate::Farebox;
@@ -46,7 +46,7 @@ impl Farebox {
         check_id("customer", customer)?;
         let invoices = self.invoicing.invoices_of(customer).await?;
         let numbers = invoices.iter().filter_map(|invoice| invoice.number.as_ref());
-        let contact = contacts::find(self.store(), &[customer]).await?.pop().flatten().unwrap_or_default();
+        let contact = farebox_customers::find(self.store(), &[customer]).await?.pop().flatten().unwrap_or_default();
         Ok(Owner {
             id: customer.to_owned(),
             invoice_ids: invoices.iter().map(|invoice| invoice.id.clone()).collect(),
@@ -100,7 +100,7 @@ impl Farebox {
         let may_be_another = |piece: &&str| !owner.has_id(piece) && check_id("customerId", piece).is_ok();
         let ids: Vec<_> = pieces.iter().copied().filter(may_be_another).take(MOST_PIECES_LOOKED_UP).collect();
         let has_ridden = rides_of(self.store(), &ids).await?.iter().any(|rides| *rides > 0);
-        Ok(has_ridden || contacts::find(self.store(), &ids).await?.iter().any(Option::is_some))
+        Ok(has_ridden || farebox_customers::find(self.store(), &ids).await?.iter().any(Option::is_some))
     }
 
     async fn is_an_invoice(&self, reference: &str) -> Result<bool, Error> {

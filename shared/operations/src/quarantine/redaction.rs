@@ -2,9 +2,9 @@
 
 use farebox_billing::Billing;
 use farebox_contract::Descriptor;
+use farebox_intake::Intake;
 use farebox_invoicing::{Commands, Invoicing};
 use farebox_platform::delivery::Consumer;
-use farebox_platform::intake::Intake;
 use farebox_platform::quarantine::{CELLS, Entry};
 use serde_json::{Map, Value, json};
 

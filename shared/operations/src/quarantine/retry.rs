@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use farebox_contract::{CommandStatus, InvoiceCommandCompleted};
+use farebox_intake::Intake;
 use farebox_invoicing::{Commands, Invoicing};
 use farebox_platform::Error;
 use farebox_platform::delivery::{Consumer, Delivered, Message, Outcome, deliver};
-use farebox_platform::intake::Intake;
 use farebox_platform::outbox::{Pointer, RELAY};
 use farebox_platform::quarantine::{self, Entry};
 use futures::TryStreamExt;

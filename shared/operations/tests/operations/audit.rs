@@ -203,7 +203,10 @@ async fn settings_whose_head_is_lost_are_a_fault_until_the_audit_restores_it() {
     let refusal = farebox(&world).close("2026-11".parse().unwrap(), false).await.unwrap_err();
     assert!(refusal.to_string().contains("audit --repair"), "{refusal}");
     assert_eq!(audit(&farebox(&world), true).await, ["settings 2 repaired"]);
-    assert_eq!(farebox(&world).settings().await.unwrap().invoicing.tax_percent, Some(19.into()));
+    assert_eq!(
+        farebox(&world).newest_settings::<farebox_invoicing::InvoicingSection>().await.unwrap().invoicing.tax_percent,
+        Some(19.into())
+    );
 
     lose(&world, "settings", "settings#", "a1").await;
     assert_eq!(audit(&farebox(&world), true).await, ["settings 1"]);

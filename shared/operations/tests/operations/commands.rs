@@ -1,9 +1,9 @@
 //! Commands from the queue take effect in the order in which they were sent.
 
 use farebox_contract::Invalid;
+use farebox_customers::{Contact, Update};
 use farebox_invoicing::{Commands, Invoicing};
 use farebox_operations::{QuarantineFilter, RetryReport};
-use farebox_platform::contacts::{Contact, Update};
 use farebox_platform::delivery::{Batch, Consumer, Message, deliver};
 use farebox_platform::quarantine::{self, Entry};
 use farebox_platform::settings::Hold;

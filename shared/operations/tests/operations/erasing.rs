@@ -1,8 +1,8 @@
 //! What erasing does to quarantine, above all to rows that release 0.1.0 stored as text alone.
 
 use farebox_contract::Invalid;
+use farebox_customers::{Contact, Update};
 use farebox_operations::{IfStillNeeded, QuarantineFilter, RetryReport};
-use farebox_platform::contacts::{Contact, Update};
 use farebox_platform::delivery::{Message, Origin};
 use farebox_platform::quarantine;
 use farebox_testkit::{World, event, ride, source};

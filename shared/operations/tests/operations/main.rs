@@ -10,4 +10,5 @@ mod quote;
 mod rehearsal;
 mod repricing;
 mod schedule;
+mod settings;
 mod support;

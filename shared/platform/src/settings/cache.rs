@@ -1,8 +1,9 @@
+use std::any::Any;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::{Hold, Settings, versions};
+use super::{Applied, Hold, Section, Settings, versions};
 use crate::Fault;
 use crate::store::{Action, Store};
 
@@ -18,7 +19,27 @@ pub enum Policy {
 
 pub struct SettingsCache {
     policy: Policy,
-    last_read: Mutex<Option<(Timestamp, Arc<Settings>)>>,
+    last_read: Mutex<Option<(Timestamp, Arc<InForce>)>>,
+}
+
+/// One version of the text, and each section that has been read from it.
+struct InForce {
+    applied: Option<Applied>,
+    on_hold: bool,
+    sections: Mutex<Vec<Arc<dyn Any + Send + Sync>>>,
+}
+
+impl InForce {
+    fn settings<S: Section>(&self) -> Result<Arc<Settings<S>>, Fault> {
+        let mut sections = self.sections.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = sections.iter().find_map(|section| section.clone().downcast().ok()) {
+            return Ok(known);
+        }
+        let settings =
+            Arc::new(Settings { on_hold: self.on_hold, ..versions::or_defaults::<S>(self.applied.as_ref())? });
+        sections.push(settings.clone());
+        Ok(settings)
+    }
 }
 
 impl SettingsCache {
@@ -37,38 +58,41 @@ impl SettingsCache {
 
     /// A check that keeps a commit from using settings that have been replaced. A stack has none: the one key
     /// would be in every transaction, so there a change waits out the cache instead.
-    pub fn guard(&self, settings: &Settings) -> Option<Action> {
-        (self.policy == Policy::Local).then(|| versions::still_newest(settings.version))
+    pub fn guard<S>(&self, settings: &Settings<S>) -> Option<Action> {
+        (self.policy == Policy::Local).then(|| settings.still_newest())
     }
 
-    pub(crate) async fn current(&self, store: &dyn Store, now: Timestamp) -> Result<Arc<Settings>, Fault> {
+    pub(crate) async fn current<S: Section>(
+        &self,
+        store: &dyn Store,
+        now: Timestamp,
+    ) -> Result<Arc<Settings<S>>, Fault> {
         let last_read = self.slot().clone();
-        if let (Some((at, settings)), Policy::Stack { .. }) = (&last_read, self.policy)
+        if let (Some((at, in_force)), Policy::Stack { .. }) = (&last_read, self.policy)
             && (SignedDuration::ZERO..CACHE_LIFETIME).contains(&now.duration_since(*at))
         {
-            return Ok(settings.clone());
+            return in_force.settings();
         }
-        let (stored, hold) = versions::newest(store).await?;
+        let (applied, hold) = versions::newest(store).await?;
         if let Some(Hold::Importing { .. }) = hold {
             return Err(Fault::new(Hold::UNFINISHED_IMPORT));
         }
+        if applied.is_none() && self.policy == (Policy::Stack { use_builtin_tariff: false }) {
+            return Err(Fault::new(
+                "this stack has no settings, so it charges nothing yet: run `farebox config apply`",
+            ));
+        }
         let on_hold = hold == Some(Hold::Unconfirmed);
-        let version = stored.as_ref().map_or(0, |stored| stored.version);
-        let settings = match (last_read, stored) {
-            (Some((_, known)), _) if (known.version, known.on_hold) == (version, on_hold) => known,
-            (_, Some(stored)) => Arc::new(stored.settings()?.held(on_hold)),
-            (_, None) if self.policy == (Policy::Stack { use_builtin_tariff: false }) => {
-                return Err(Fault::new(
-                    "this stack has no settings, so it charges nothing yet: run `farebox config apply`",
-                ));
-            }
-            (_, None) => Arc::new(Settings::default().held(on_hold)),
+        let in_force = match last_read {
+            Some((_, known)) if known.applied == applied && known.on_hold == on_hold => known,
+            _ => Arc::new(InForce { applied, on_hold, sections: Mutex::default() }),
         };
-        *self.slot() = Some((now, settings.clone()));
+        let settings = in_force.settings()?;
+        *self.slot() = Some((now, in_force));
         Ok(settings)
     }
 
-    fn slot(&self) -> std::sync::MutexGuard<'_, Option<(Timestamp, Arc<Settings>)>> {
+    fn slot(&self) -> std::sync::MutexGuard<'_, Option<(Timestamp, Arc<InForce>)>> {
         self.last_read.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::hold::HOLD;
-use super::{Hold, Settings, Source};
+use super::{Hold, Section, Settings, Source};
 use crate::store::{Action, CommitError, Condition, Key, Kind, Range, Record, Store, sortable};
 use crate::{Error, Fault};
 
@@ -22,7 +22,7 @@ pub struct Applied {
 
 impl Applied {
     /// Settings that cannot be read are a fault, and never mean the defaults.
-    pub fn settings(&self) -> Result<Settings, Fault> {
+    pub fn settings<S: Section>(&self) -> Result<Settings<S>, Fault> {
         let unreadable =
             |error| Fault::new(format!("version {} of the settings cannot be read: {error}", self.version));
         Ok(Settings { version: self.version, ..self.source.settings().map_err(unreadable)? })
@@ -35,7 +35,7 @@ impl Applied {
     }
 
     /// What is wrong with the records of a version.
-    pub async fn check(store: &dyn Store, version: u64) -> Result<Option<String>, Fault> {
+    pub async fn check<S: Section>(store: &dyn Store, version: u64) -> Result<Option<String>, Fault> {
         let Some(numbered) = applied(store, Some(version)).await? else {
             return Ok(Some("this version is missing".into()));
         };
@@ -43,7 +43,7 @@ impl Applied {
         let problem = match VERSIONS.get(store, key(None)).await?.map(|head| head.value) {
             _ if is_superseded => None,
             Some(head) if head.version > version => None,
-            Some(head) if head == numbered => numbered.settings().err().map(|fault| fault.to_string()),
+            Some(head) if head == numbered => numbered.settings::<S>().err().map(|fault| fault.to_string()),
             Some(_) => Some("it is the newest version, and other settings are in force".into()),
             None => Some("it is the newest version, and the record that puts it in force is missing".into()),
         };
@@ -59,6 +59,14 @@ impl Applied {
         }
         let Some(newest) = newest else { return Ok(()) };
         Ok(store.commit(&[VERSIONS.put(key(None), &newest, newest.version, Condition::AtMost(newest.version))]).await?)
+    }
+}
+
+/// A store to which none have been applied has the defaults.
+pub fn or_defaults<S: Section>(applied: Option<&Applied>) -> Result<Settings<S>, Fault> {
+    match applied {
+        Some(applied) => applied.settings(),
+        None => Ok(Settings::default()),
     }
 }
 

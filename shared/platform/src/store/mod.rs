@@ -27,6 +27,11 @@ pub trait Store: Send + Sync {
 
     /// Applies all actions or none. No two may have the same key.
     async fn commit(&self, actions: &[Action]) -> Result<(), CommitError>;
+
+    /// Clears what was deleted or replaced out of any log that the store keeps beside its records.
+    async fn purge(&self) -> Result<(), Fault> {
+        Ok(())
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -1,8 +1,9 @@
+use farebox_billing::BillingSection;
 use farebox_platform::settings::Policy;
 use farebox_testkit::{World, utc};
 
 async fn days(world: &World) -> u32 {
-    world.platform.settings().await.unwrap().max_ride_days
+    world.platform.settings_with::<BillingSection>().await.unwrap().max_ride_days
 }
 
 /// It has just read a limit of one day, which has since become two.

@@ -1,3 +1,1 @@
 mod cache;
-mod intake;
-mod settings;

@@ -1,0 +1,159 @@
+//! Who customers are and how to reach them. This never travels on the bus, or into a log or quarantine.
+
+use std::collections::{BTreeMap, HashSet};
+
+use farebox_contract::{Invalid, check_id, check_text, country_code, visible};
+use futures::stream::BoxStream;
+use serde::{Deserialize, Serialize};
+
+use farebox_platform::store::{Action, Condition, Key, Kind, Store};
+use farebox_platform::{Error, Fault, Platform};
+
+pub const TABLE: &str = "contacts";
+const CONTACTS: Kind<Contact> = Kind::new(TABLE, "contact");
+/// By customer: it keeps an import from bringing erased data back. It holds nothing but the id.
+const ERASED: Kind<()> = Kind::new(TABLE, "erased");
+const WAS_ERASED: &str =
+    "this customer was erased; to store contact data again, add --revive with their id (in the API, revive=true)";
+pub const MAX_FIELD_CHARACTERS: usize = 256;
+
+/// An e-mail address or a phone number is kept as it was given. One that cannot be used is skipped when sending.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Contact {
+    pub customer_id: String,
+    pub name: Option<String>,
+    pub email: Option<String>,
+    pub phone: Option<String>,
+    pub language: Option<String>,
+    pub street: Option<String>,
+    pub postcode: Option<String>,
+    pub city: Option<String>,
+    pub country: Option<String>,
+}
+
+/// A change to a contact: `None` keeps a field, and empty text clears it.
+#[derive(Clone, Debug)]
+pub struct Update {
+    fields: Contact,
+    /// An operator has asked to store it even if the customer was erased.
+    revives: bool,
+}
+
+impl Update {
+    pub fn new(mut fields: Contact) -> Result<Self, Invalid> {
+        fields.customer_id = visible(&fields.customer_id).into_owned();
+        check_id("customerId", &fields.customer_id)?;
+        for (key, field) in fields.fields() {
+            let Some(text) = field.as_mut() else { continue };
+            *text = text.trim().to_owned();
+            match (key, text.as_str()) {
+                (_, "") => {}
+                ("country", _) => *text = country_code(text).map_err(|error| error.within(key))?,
+                _ => check_text(key, text, MAX_FIELD_CHARACTERS)?,
+            }
+        }
+        Ok(Self { fields, revives: false })
+    }
+
+    pub fn reviving(self) -> Self {
+        Self { revives: true, ..self }
+    }
+
+    pub fn customer_id(&self) -> &str {
+        &self.fields.customer_id
+    }
+
+    fn apply_to(&self, contact: &mut Contact) {
+        contact.customer_id.clone_from(&self.fields.customer_id);
+        for ((_, kept), (_, given)) in contact.fields().into_iter().zip(self.fields.clone().fields()) {
+            *kept = given.take().or(kept.take()).filter(|text| !text.is_empty());
+        }
+    }
+}
+
+impl Contact {
+    fn fields(&mut self) -> [(&'static str, &mut Option<String>); 8] {
+        [
+            ("name", &mut self.name),
+            ("email", &mut self.email),
+            ("phone", &mut self.phone),
+            ("language", &mut self.language),
+            ("street", &mut self.street),
+            ("postcode", &mut self.postcode),
+            ("city", &mut self.city),
+            ("country", &mut self.country),
+        ]
+    }
+}
+
+fn key(customer: &str) -> Key {
+    CONTACTS.key(customer, "")
+}
+
+fn erased_key(customer: &str) -> Key {
+    ERASED.key(customer, "")
+}
+
+/// One answer for each customer, in order.
+pub async fn find(store: &dyn Store, customers: &[&str]) -> Result<Vec<Option<Contact>>, Fault> {
+    let keys: Vec<_> = customers.iter().map(|customer| key(customer)).collect();
+    Ok(CONTACTS.get_all(store, &keys).await?.into_iter().map(|found| found.map(|found| found.value)).collect())
+}
+
+pub fn all(store: &dyn Store) -> BoxStream<'_, Result<Contact, Fault>> {
+    CONTACTS.scan(store)
+}
+
+/// For each update, in order: why it is refused, if it would bring back an erased customer unasked.
+pub async fn refusals(store: &dyn Store, updates: &[Update]) -> Result<Vec<Option<Invalid>>, Fault> {
+    let keys: Vec<_> = updates.iter().map(|update| erased_key(update.customer_id())).collect();
+    let mut refusals = Vec::new();
+    for (update, marker) in updates.iter().zip(store.get(&keys).await?) {
+        let refusal = || Invalid::field("customerId", WAS_ERASED);
+        refusals.push((marker.is_some() && !update.revives).then(refusal));
+    }
+    Ok(refusals)
+}
+
+/// Applies updates in order. It stops before any that has one of the [`refusals`].
+pub async fn update(platform: &Platform, updates: &[Update]) -> Result<(), Error> {
+    // Each takes an action for the contact, and one for the marker.
+    for updates in updates.chunks(platform.store.commit_limit() / 2) {
+        platform.transact(|| async { Ok(((), plan(&*platform.store, updates).await?)) }).await?;
+    }
+    Ok(())
+}
+
+async fn plan(store: &dyn Store, updates: &[Update]) -> Result<Vec<Action>, Error> {
+    if let Some(refusal) = refusals(store, updates).await?.into_iter().flatten().next() {
+        return Err(Error::Refused(refusal.problem));
+    }
+    let keys: Vec<_> = updates.iter().map(|update| key(update.customer_id())).collect();
+    let mut contacts = BTreeMap::new();
+    for (update, stored) in updates.iter().zip(CONTACTS.get_all(store, &keys).await?) {
+        update.apply_to(&mut contacts.entry(update.customer_id()).or_insert(stored.unwrap_or_default()).value);
+    }
+    let revived: HashSet<_> = updates.iter().filter(|update| update.revives).map(Update::customer_id).collect();
+    let mut actions = Vec::new();
+    for (customer, contact) in contacts {
+        actions.push(CONTACTS.replace(key(customer), &contact.value, contact.version));
+        if revived.contains(customer) {
+            actions.push(Action::Delete(erased_key(customer), Condition::Always));
+        } else if contact.version == 0 {
+            // Where there is a contact, erasing it meanwhile fails the commit already.
+            actions.push(Action::Check(erased_key(customer), Condition::Absent));
+        }
+    }
+    Ok(actions)
+}
+
+/// Says whether there was anything to erase.
+pub async fn erase(store: &dyn Store, customer: &str) -> Result<bool, Error> {
+    check_id("customerId", customer)?;
+    let known = CONTACTS.get(store, key(customer)).await?.is_some();
+    let marker = ERASED.put(erased_key(customer), &(), 1, Condition::Always);
+    store.commit(&[Action::Delete(key(customer), Condition::Always), marker]).await?;
+    store.purge().await?;
+    Ok(known)
+}

@@ -1,0 +1,81 @@
+use farebox_contract::{Currency, Month, check_id};
+use farebox_platform::Error;
+use farebox_platform::settings::time_zone;
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
+use serde::{Deserialize, Serialize};
+
+use crate::aggregate::Command;
+use crate::content::read_items;
+use crate::{Amounts, Invoicing, Item, Number, Parties};
+
+/// All that an invoice or a credit note says. A credit note's items and amounts are negative.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Document {
+    pub kind: DocumentKind,
+    pub number: Number,
+    pub issued_on: Date,
+    /// A credit note has none.
+    pub due_on: Option<Date>,
+    /// The month that was closed. Late rides and corrections may be from before it.
+    pub period: Option<Month>,
+    /// The number and date of the invoice that a credit note credits.
+    pub credits: Option<(Number, Date)>,
+    pub reason: Option<String>,
+    pub customer_id: String,
+    pub parties: Parties,
+    pub currency: Currency,
+    pub zone: TimeZone,
+    pub items: Vec<Item>,
+    pub amounts: Amounts,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display, utoipa::ToSchema)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum DocumentKind {
+    Invoice,
+    CreditNote,
+}
+
+impl DocumentKind {
+    pub fn of(amounts: &Amounts) -> Self {
+        if amounts.total < 0 { Self::CreditNote } else { Self::Invoice }
+    }
+}
+
+impl Invoicing {
+    /// It only reads. Details that were missing at issue are taken from today's settings and contact data.
+    pub async fn document(&self, reference: &str) -> Result<Document, Error> {
+        check_id("number", reference)?;
+        let invoice = self.invoice(reference).await?;
+        let issued = invoice.issued()?;
+        let credit = issued.credits.iter().find(|credit| credit.paper.number.is(reference));
+        let paper = credit.map_or(&issued.paper, |credit| &credit.paper);
+        let (kind, settings) = (DocumentKind::of(&paper.amounts), self.settings().await?);
+        Ok(Document {
+            kind,
+            number: paper.number.clone(),
+            issued_on: paper.on,
+            due_on: (kind == DocumentKind::Invoice).then_some(issued.heading.due_on),
+            period: issued.heading.period,
+            credits: credit.map(|_| (issued.paper.number.clone(), issued.paper.on)),
+            reason: credit.map(|credit| credit.reason.clone()),
+            customer_id: invoice.customer.clone(),
+            parties: issued.heading.parties.completed_by(self.current_parties(&invoice, &settings).await?),
+            currency: invoice.currency,
+            zone: time_zone(&issued.heading.zone)?,
+            items: read_items(self.store(), &paper.content.items_id).await?,
+            amounts: paper.amounts.clone(),
+        })
+    }
+
+    /// Makes the details that a document has shown part of its invoice, so that it reads the same from now on.
+    pub async fn freeze_details(&self, document: &Document) -> Result<(), Error> {
+        let invoice = self.invoice(document.number.as_str()).await?;
+        if invoice.issued()?.heading.parties == document.parties {
+            return Ok(());
+        }
+        self.apply(&invoice.id, Command::SupplyDetails(Box::new(document.parties.clone()))).await.map(drop)
+    }
+}

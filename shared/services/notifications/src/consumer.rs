@@ -1,0 +1,72 @@
+//! The two ways in which sending starts: a queue delivers facts, or someone goes through what waits.
+
+use async_trait::async_trait;
+use farebox_contract::Invalid;
+use farebox_platform::delivery::{Consumer, Outcome};
+use farebox_platform::{Fault, Platform};
+use futures::TryStreamExt;
+use jiff::{SignedDuration, Timestamp};
+
+use crate::noting::note;
+use crate::round::Round;
+use crate::{Channel, Noted, Notice, Notifications, Report, SERVICE, ledger};
+
+#[async_trait]
+impl Consumer for Notifications {
+    const NAME: &'static str = SERVICE;
+    type Input = Notice;
+    type Effect = Noted;
+
+    fn read(body: &str) -> Result<Option<Notice>, Invalid> {
+        Notice::read(body)
+    }
+
+    /// A fact is to come again while a message of it waits or is claimed, even once it is too old to be noted.
+    async fn handle(&self, notices: Vec<Notice>) -> Vec<Outcome<Noted>> {
+        let deadline = self.platform.clock.now() + Self::SENDING_TIME;
+        let settings = match self.platform.settings_with::<crate::NotificationsSection>().await {
+            Ok(settings) => settings,
+            Err(fault) => return vec![Outcome::Retry(fault); notices.len()],
+        };
+        let (mut outcomes, mut report) = (note(&self.platform, &settings, &notices).await, Report::default());
+        for channel in Channel::ALL {
+            let mut round = Round::new(self, &settings, deadline, &mut report);
+            for (notice, outcome) in notices.iter().zip(&mut outcomes) {
+                if channel.via(notice.kind(), &settings).is_some()
+                    && let Err(fault) = round.settle(&notice.id(channel)).await
+                {
+                    *outcome = Outcome::Retry(fault);
+                }
+            }
+            round.close().await;
+        }
+        outcomes
+    }
+
+    fn platform(&self) -> &Platform {
+        &self.platform
+    }
+}
+
+impl Notifications {
+    /// How long a function may start new sends, so that the last one still ends before the function's time-out.
+    pub const SENDING_TIME: SignedDuration = SignedDuration::from_secs(40);
+
+    /// Tries each message that waits, however old its fact is by now. None is started after `deadline`.
+    pub async fn send_waiting(&self, deadline: Timestamp) -> Result<Report, Fault> {
+        let mut report = Report::default();
+        for channel in Channel::ALL {
+            let mut line = ledger::line(&*self.platform.store, channel);
+            let Some(mut id) = line.try_next().await? else { continue };
+            let settings = self.platform.settings_with::<crate::NotificationsSection>().await?;
+            let mut round = Round::new(self, &settings, deadline, &mut report);
+            // The report has what went wrong.
+            while round.settle(&id).await.is_ok() || !round.has_halted() {
+                let Some(next) = line.try_next().await? else { break };
+                id = next;
+            }
+            round.close().await;
+        }
+        Ok(report)
+    }
+}
