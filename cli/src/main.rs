@@ -2,6 +2,7 @@
 
 mod commands;
 mod output;
+mod remedy;
 mod settings_file;
 mod target;
 mod usage;
@@ -37,11 +38,12 @@ async fn main() -> ExitCode {
     if target.is_ambiguous() {
         usage::refuse::<Arguments>("--data and --stack name different stores; give one");
     }
+    let farebox = target.command();
     match command.run(&Context { target, output: Output { json } }).await {
         Ok(Status::Done) => ExitCode::SUCCESS,
         Ok(Status::SomeRejected) => ExitCode::from(3),
         Err(error) => {
-            output::note(format_args!("error: {}", printable(&format!("{error:#}"))));
+            output::note(format_args!("error: {}", printable(&remedy::explain(&error, &farebox))));
             ExitCode::FAILURE
         }
     }

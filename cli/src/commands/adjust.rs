@@ -1,5 +1,5 @@
 use anyhow::Result;
-use farebox_billing::Revision;
+use farebox_billing::{Reason, Revision};
 use farebox_operations::ChargeView;
 
 use super::Context;
@@ -25,11 +25,11 @@ pub struct Adjust {
 
 impl Adjust {
     pub async fn run(self, context: &Context) -> Result<()> {
-        let signature = self.author.sign(&self.reason)?;
-        let farebox = context.target.open().await?;
+        let reason = Reason::new(&self.reason)?;
+        let farebox = context.target.open().await?.acting_as(self.author.actor()?);
         let revision = match &self.amount {
-            Some(amount) => farebox.adjust(&self.rental, amount, &signature).await?,
-            None => farebox.restore_first_ride(&self.rental, &signature).await?,
+            Some(amount) => farebox.adjust(&self.rental, amount, &reason).await?,
+            None => farebox.restore_first_ride(&self.rental, &reason).await?,
         };
         show(revision, context)
     }

@@ -2,6 +2,7 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context as _, Result, bail};
+use farebox_billing::Reason;
 use farebox_operations::{ApplyOptions, ApplyReport, Repricing};
 use serde_json::json;
 
@@ -59,7 +60,8 @@ impl Apply {
     async fn run(self, context: &Context) -> Result<()> {
         let source = settings_file::read(&self.file)?;
         let farebox = if self.dry_run { context.target.peek().await? } else { context.target.create().await? };
-        let reprice = self.reprice.then(|| self.author.sign(&self.reason)).transpose()?;
+        let farebox = farebox.acting_as(self.author.actor()?);
+        let reprice = self.reprice.then(|| Reason::new(&self.reason)).transpose()?;
         let is_real_on_a_stack = !self.dry_run && context.target.is_stack();
         if is_real_on_a_stack && (self.reprice || farebox.changes_tariff_in_force(&source).await?) {
             note("A change of tariff waits 90 seconds, until no function can still use the old one.");

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use farebox_billing::Signature;
 use farebox_files::{ColumnMapping, Encoding, ReadOptions};
 use farebox_operations::Days;
+use farebox_platform::Actor;
 use jiff::civil::Date;
 
 use crate::output::Format;
@@ -45,8 +45,8 @@ pub struct Author {
 }
 
 impl Author {
-    pub fn sign(&self, reason: &str) -> Result<Signature> {
-        Ok(Signature::new(reason, self.name())?)
+    pub fn actor(&self) -> Result<Actor> {
+        Ok(Actor::new(self.name())?)
     }
 
     pub fn name(&self) -> &str {

@@ -1,4 +1,5 @@
 use anyhow::Result;
+use farebox_billing::Reason;
 use farebox_operations::{QuarantineFilter, QuarantineView, RetryReport};
 use futures::TryStreamExt;
 use serde_json::json;
@@ -95,7 +96,8 @@ impl Quarantine {
             }
             Some(Action::Accept { id, reason, author }) => {
                 settings_file::refuse_unapplied(&farebox, &context.target).await?;
-                adjust::show(farebox.accept_quarantined(&id, &author.sign(&reason)?).await?, context)?;
+                let farebox = farebox.acting_as(author.actor()?);
+                adjust::show(farebox.accept_quarantined(&id, &Reason::new(&reason)?).await?, context)?;
             }
             Some(Action::Dismiss { ids, .. }) => {
                 let dismissed = farebox.dismiss_quarantined(self.filter.among(ids)).await?;

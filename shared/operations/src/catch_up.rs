@@ -1,6 +1,6 @@
 //! The local stand-in for streams, relay, bus and queues.
 
-use farebox_contract::Descriptor;
+use farebox_contract::{Code, Descriptor};
 use farebox_notifications::Report;
 use farebox_platform::delivery::Outcome;
 use farebox_platform::outbox::{FactLog, Pointer, RELAY, with_twins};
@@ -128,5 +128,5 @@ impl Farebox {
 
 fn is_behind(consumer: &Descriptor, fault: &Fault) -> Error {
     let name = &consumer.name;
-    Fault::new(format!("the work is stored, but {name} is behind: {fault}; `farebox catch-up` tries again")).into()
+    Fault::with_code(Code::ConsumerBehind, format!("the work is stored, but {name} is behind: {fault}")).into()
 }

@@ -1,4 +1,4 @@
-use farebox_billing::{CHARGES, Change, Charge, Grounds, Revision, Signature, find_charges, ride_count};
+use farebox_billing::{CHARGES, Change, Charge, Grounds, Reason, Revision, find_charges, ride_count};
 use farebox_contract::{Currency, PriceLine, check_id};
 use farebox_platform::Error;
 use futures::stream::{self, BoxStream};
@@ -114,16 +114,16 @@ impl Farebox {
     }
 
     /// Undoes accepted corrections. Sending the first ride again cannot, since that counts as a duplicate.
-    pub async fn restore_first_ride(&self, rental: &str, signature: &Signature) -> Result<Revision, Error> {
+    pub async fn restore_first_ride(&self, rental: &str, reason: &Reason) -> Result<Revision, Error> {
         let (charge, settings) = (self.billing().charge_of(rental).await?, self.billing().settings().await?);
-        let revision = self.billing().adjust(rental, Change::Ride(&charge.original.ride, &settings), signature).await?;
+        let revision = self.billing().adjust(rental, Change::Ride(&charge.original.ride, &settings), reason).await?;
         self.catch_up().await?;
         Ok(revision)
     }
 
     /// Gives a charge a new amount, written in whole units.
-    pub async fn adjust(&self, rental: &str, amount: &str, signature: &Signature) -> Result<Revision, Error> {
-        let revision = self.billing().adjust(rental, Change::Amount(amount), signature).await?;
+    pub async fn adjust(&self, rental: &str, amount: &str, reason: &Reason) -> Result<Revision, Error> {
+        let revision = self.billing().adjust(rental, Change::Amount(amount), reason).await?;
         self.catch_up().await?;
         Ok(revision)
     }

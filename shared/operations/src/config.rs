@@ -1,8 +1,8 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use farebox_billing::{CHARGES, Change, Revision, Settings, Signature};
-use farebox_contract::Totals;
+use farebox_billing::{CHARGES, Change, Reason, Revision, Settings};
+use farebox_contract::{Code, Totals};
 use farebox_platform::settings::{self, Applied, CACHE_LIFETIME, Policy, Source};
 use farebox_platform::{Error, Fault};
 use futures::TryStreamExt;
@@ -19,8 +19,8 @@ const CHARGES_IN_A_BATCH: usize = 10_000;
 
 #[derive(Clone, Debug, Default)]
 pub struct ApplyOptions {
-    /// Adjust every charge whose price changes, under this signature.
-    pub reprice: Option<Signature>,
+    /// Adjust every charge whose price changes, under this reason.
+    pub reprice: Option<Reason>,
     pub dry_run: bool,
 }
 
@@ -66,28 +66,31 @@ impl Farebox {
         if let Some(month) =
             self.invoicing.history_ends().await?.filter(|month| invoicing.invoicing.from < Some(*month))
         {
-            return Err(Error::Refused(format!(
-                "a close has made the rides before {month} history, and they cannot be invoiced any more: \
+            return Err(Error::refused(
+                Code::HistoryIsFinal,
+                format!(
+                    "a close has made the rides before {month} history, and they cannot be invoiced any more: \
                  keep from = \"{month}\" under [invoicing]"
-            )));
+                ),
+            ));
         }
         if changed && let Some(seller) = &invoicing.seller {
             seller.check_identifiers()?;
         }
-        let (signature, mut repricing) = match options.reprice {
+        let (reason, mut repricing) = match options.reprice {
             // Trying first means that a tariff which cannot price some charge is refused with nothing changed.
-            Some(signature) => (Some(signature.clone()), Some(self.reprice(&next, &signature, Pass::Trial).await?)),
+            Some(reason) => (Some(reason.clone()), Some(self.reprice(&next, &reason, Pass::Trial).await?)),
             None => (self.refuse_to_reach_back(current, &next).await?, None),
         };
         if changed && !options.dry_run {
             let applied = Applied { version, at: self.platform.clock.now(), source };
             self.drop_unwanted_facts().await?;
-            settings::apply(self.store(), &applied, signature.is_some()).await?;
+            settings::apply(self.store(), &applied, reason.is_some()).await?;
             self.platform.settings.forget();
             self.send_waiting().await;
         }
-        if let Some(signature) = signature.filter(|_| !options.dry_run) {
-            let finished = self.finish_repricing(&next, &signature).await;
+        if let Some(reason) = reason.filter(|_| !options.dry_run) {
+            let finished = self.finish_repricing(&next, &reason).await;
             let caught_up = self.catch_up().await;
             let finished = finished?;
             if repricing.is_some() || finished.adjusted > 0 {
@@ -120,45 +123,41 @@ impl Farebox {
     }
 
     /// Refuses a tariff that would give a charged ride another price. If it changes only what no ride has met so far,
-    /// this gives a signature for the rides that may be charged while the change is under way.
-    async fn refuse_to_reach_back(
-        &self,
-        current: Option<Applied>,
-        next: &Settings,
-    ) -> Result<Option<Signature>, Error> {
+    /// this gives a reason for the rides that may be charged while the change is under way.
+    async fn refuse_to_reach_back(&self, current: Option<Applied>, next: &Settings) -> Result<Option<Reason>, Error> {
         self.refuse_during_repricing().await?;
         let Some(change) = self.change_of_tariff(current, next) else { return Ok(None) };
-        let signature = Signature::new("A new tariff had taken effect", "farebox")?;
+        let reason = Reason::new("A new tariff had taken effect")?;
         let mut charges = CHARGES.scan(self.store());
         while let Some(charge) = charges.try_next().await? {
             let rental = charge.ride().rental_id.clone();
-            let revision = Change::Tariff(next).apply(charge, &signature, self.platform.clock.now());
+            let revision = Change::Tariff(next).apply(charge, &reason, &self.platform);
             if !revision.is_ok_and(|revision| !revision.changed()) {
-                return Err(Error::Refused(format!(
-                    "these settings change the tariff under which rides such as {rental:?} were charged ({change}). \
-                     Keep that tariff and add the new one with a `from` after the last charged ride, or add --reprice \
-                     to adjust every charge whose price changes (--dry-run shows what that would do)"
-                )));
+                return Err(Error::refused(
+                    Code::TariffReachesBack,
+                    format!(
+                        "these settings change the tariff under which rides such as {rental:?} were charged ({change}). \
+                     Keep that tariff and add the new one with a `from` after the last charged ride, or reprice them"
+                    ),
+                ));
             }
         }
-        Ok(Some(signature))
+        Ok(Some(reason))
     }
 
     pub(crate) async fn refuse_during_repricing(&self) -> Result<(), Error> {
         match settings::is_repricing(self.store()).await? {
-            true => {
-                Err(Error::Refused("a repricing has not finished: run `farebox config apply --reprice` again".into()))
-            }
+            true => Err(Error::refused(Code::RepricingUnfinished, "a repricing has not finished")),
             false => Ok(()),
         }
     }
 
-    async fn finish_repricing(&self, settings: &Settings, signature: &Signature) -> Result<Repricing, Error> {
+    async fn finish_repricing(&self, settings: &Settings, reason: &Reason) -> Result<Repricing, Error> {
         if self.platform.settings.policy() != Policy::Local {
             self.platform.clock.sleep(CACHE_LIFETIME.unsigned_abs() + BATCH_UNDER_WAY).await;
         }
         let finish = async {
-            let repricing = self.reprice(settings, signature, Pass::Real).await?;
+            let repricing = self.reprice(settings, reason, Pass::Real).await?;
             settings::end_repricing(self.store(), settings.version).await?;
             Ok::<_, Error>(repricing)
         };
@@ -170,30 +169,37 @@ impl Farebox {
         if let Ok(Some(newest)) = self.applied_settings(None).await
             && newest.version > settings.version
         {
-            return Err(Error::Refused(format!(
-                "version {} of the settings was applied during this repricing, and has taken its place: \
-                 see `farebox config show`",
-                newest.version
-            )));
+            return Err(Error::refused(
+                Code::SettingsReplaced,
+                format!(
+                    "version {} of the settings was applied during this repricing, and has taken its place",
+                    newest.version
+                ),
+            ));
         }
-        Err(Fault::new(format!("{error}; the settings are in force: apply them again with --reprice to finish")).into())
+        Err(Fault::with_code(
+            Code::RepricingUnfinished,
+            format!("{error}; the settings are in force, and the repricing has not finished"),
+        )
+        .into())
     }
 
-    async fn reprice(&self, settings: &Settings, signature: &Signature, pass: Pass) -> Result<Repricing, Error> {
+    async fn reprice(&self, settings: &Settings, reason: &Reason, pass: Pass) -> Result<Repricing, Error> {
         let mut report = Repricing::default();
         let mut batches = CHARGES.scan(self.store()).try_chunks(CHARGES_IN_A_BATCH);
         while let Some(charges) = batches.try_next().await.map_err(|failed| failed.1)? {
             let mut revisions = Vec::new();
             for charge in charges {
                 let rental = charge.ride().rental_id.clone();
-                let revision = (Change::Tariff(settings).apply(charge, signature, self.platform.clock.now()))
-                    .map_err(|error| Error::Refused(format!("rental {rental:?} cannot be repriced: {error}")))?;
+                let revision = (Change::Tariff(settings).apply(charge, reason, &self.platform)).map_err(|error| {
+                    Error::refused(Code::RideCannotBeRepriced, format!("rental {rental:?} cannot be repriced: {error}"))
+                })?;
                 report.count(&revision)?;
                 if revision.changed() && pass == Pass::Real {
                     revisions.push(revision);
                 }
             }
-            self.billing().reprice(&revisions, settings, signature).await?;
+            self.billing().reprice(&revisions, settings, reason).await?;
         }
         Ok(report)
     }

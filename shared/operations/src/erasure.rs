@@ -1,6 +1,6 @@
 //! Takes a customer's contact data out of everything but issued invoices.
 
-use farebox_contract::{check_id, visible};
+use farebox_contract::{Code, check_id, visible};
 use farebox_invoicing::Status;
 use farebox_platform::{Error, quarantine};
 use futures::TryStreamExt;
@@ -82,10 +82,9 @@ impl Farebox {
         if needs.is_empty() {
             return Ok(());
         }
-        Err(Error::Refused(format!(
-            "nothing is erased: customer {customer:?} has {}. Settle that first, or erase all the same with --force \
-             (in the API, force=true)",
-            needs.join(", and ")
-        )))
+        Err(Error::refused(
+            Code::ContactStillNeeded,
+            format!("nothing is erased: customer {customer:?} has {}", needs.join(", and ")),
+        ))
     }
 }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use farebox_billing::{CHARGES, RideCount, find_charges, rides_of};
-use farebox_contract::{Money, Totals, check_id};
+use farebox_contract::{Code, Money, Totals, check_id};
 use farebox_customers::Contact;
 use farebox_invoicing::aggregate::Stage;
 use farebox_invoicing::{Number, Summary};
@@ -39,9 +39,10 @@ impl Farebox {
         check_id("customerId", id)?;
         match self.customer(id).await? {
             Some(customer) => Ok(customer),
-            None if self.invoicing.invoices_of(id).await?.is_empty() => {
-                Err(Error::NotFound(format!("customer {id:?} has no rides, invoices or contact data")))
-            }
+            None if self.invoicing.invoices_of(id).await?.is_empty() => Err(Error::not_found(
+                Code::UnknownCustomer,
+                format!("customer {id:?} has no rides, invoices or contact data"),
+            )),
             None => {
                 Ok(CustomerView { contact: Contact { customer_id: id.to_owned(), ..Contact::default() }, rides: 0 })
             }

@@ -5,7 +5,8 @@ mod retry;
 
 use std::sync::Arc;
 
-use farebox_billing::{Change, Revision, Signature};
+use farebox_billing::{Change, Reason, Revision};
+use farebox_contract::Code;
 use farebox_platform::Error;
 use farebox_platform::delivery::Consumer;
 use farebox_platform::quarantine::{self, Entry};
@@ -109,18 +110,19 @@ impl Farebox {
     }
 
     /// Takes a conflicting ride in place of the one that was charged first.
-    pub async fn accept_quarantined(&self, id: &str, signature: &Signature) -> Result<Revision, Error> {
+    pub async fn accept_quarantined(&self, id: &str, reason: &Reason) -> Result<Revision, Error> {
         let entry = quarantine::find(self.store(), id).await?;
         let no_correction = || {
-            Error::Refused(format!(
-                "entry {id} does not correct a charged ride; mend its cause and retry it, or dismiss it"
-            ))
+            Error::refused(
+                Code::NotACorrection,
+                format!("entry {id} does not correct a charged ride; mend its cause and retry it, or dismiss it"),
+            )
         };
         let offered = entry.message().and_then(|message| PlainRides::read(&message.body).ok().flatten());
         let mut ride = offered.ok_or_else(no_correction)?.ride;
         self.billing().identify(vec![&mut ride]).await?;
         let settings = self.billing().settings().await?;
-        let revision = match self.billing().adjust(&ride.rental_id, Change::Ride(&ride, &settings), signature).await {
+        let revision = match self.billing().adjust(&ride.rental_id, Change::Ride(&ride, &settings), reason).await {
             Err(Error::NotFound(_)) => return Err(no_correction()),
             result => result?,
         };

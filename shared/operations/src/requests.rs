@@ -1,7 +1,7 @@
 //! Changes for a caller who waits for the answer, which therefore does not depend on a mail server.
 //! The relay, or `serve`'s next catch-up, brings the other consumers along.
 
-use farebox_billing::{Change, Signature};
+use farebox_billing::{Change, Reason};
 use farebox_contract::{Invalid, InvoiceCommandCompleted, Money};
 use farebox_invoicing::Request;
 use farebox_platform::Error;
@@ -21,12 +21,12 @@ impl Farebox {
     }
 
     /// Gives a charge a new amount, in the currency that it has.
-    pub async fn adjust_to(&self, rental: &str, amount: Money, signature: &Signature) -> Result<ChargeView, Error> {
+    pub async fn adjust_to(&self, rental: &str, amount: Money, reason: &Reason) -> Result<ChargeView, Error> {
         let currency = self.charge(rental).await?.currency;
         if amount.currency != currency {
             return Err(Invalid::field("currency", format!("must be {currency}, as the charge is")).into());
         }
-        let revision = self.billing().adjust(rental, Change::Amount(&amount.units().to_string()), signature).await?;
+        let revision = self.billing().adjust(rental, Change::Amount(&amount.units().to_string()), reason).await?;
         self.book_soon().await;
         Ok(revision.after.into())
     }

@@ -2,7 +2,7 @@
 
 pub mod waitlist;
 
-use farebox_contract::{Invalid, MAX_EVENT_BYTES, fingerprint};
+use farebox_contract::{Code, Invalid, MAX_EVENT_BYTES, fingerprint};
 use futures::stream::BoxStream;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -197,7 +197,7 @@ pub fn entries(store: &dyn Store) -> BoxStream<'_, Result<Entry, Fault>> {
 pub async fn find(store: &dyn Store, id: &str) -> Result<Entry, Error> {
     farebox_contract::check_id("id", id)?;
     let found = ENTRIES.get(store, ENTRIES.key(id, "")).await?;
-    let missing = || Error::NotFound(format!("quarantine has no entry {id:?}; `farebox quarantine` lists them"));
+    let missing = || Error::not_found(Code::UnknownEntry, format!("quarantine has no entry {id:?}"));
     found.map(|entry| entry.value).ok_or_else(missing)
 }
 

@@ -3,8 +3,8 @@
 use axum::Json;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use farebox_contract::{Invalid, Overflow};
-use farebox_platform::{Error, Fault};
+use farebox_contract::{Code, Invalid, Overflow};
+use farebox_platform::{Error, Fault, Refusal};
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -20,6 +20,9 @@ pub struct Problem {
     pub status: u16,
     pub title: &'static str,
     pub detail: String,
+    /// Why farebox did not carry out a request that it could read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub code: Option<Code>,
     /// The parameter, header or dotted path in the body that is at fault.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub field: Option<String>,
@@ -31,7 +34,23 @@ pub struct Problem {
 impl Problem {
     pub fn new(status: StatusCode, detail: impl AsRef<str>) -> Self {
         let title = status.canonical_reason().unwrap_or_default();
-        Self { status: status.as_u16(), title, detail: shortened(detail.as_ref()), field: None, results: None }
+        Self {
+            status: status.as_u16(),
+            title,
+            detail: shortened(detail.as_ref()),
+            code: None,
+            field: None,
+            results: None,
+        }
+    }
+
+    fn refusal(status: StatusCode, Refusal { code, message }: Refusal) -> Self {
+        let detail = match code {
+            Code::ContactStillNeeded => format!("{message}; to erase all the same, add force=true"),
+            Code::CustomerErased => format!("{message}; to store contact data again, add revive=true"),
+            _ => message,
+        };
+        Self { code: Some(code), ..Self::new(status, detail) }
     }
 
     pub fn invalid(status: StatusCode, invalid: &Invalid) -> Self {
@@ -69,8 +88,8 @@ impl From<Error> for Problem {
     fn from(error: Error) -> Self {
         match error {
             Error::Invalid(invalid) => invalid.into(),
-            Error::NotFound(detail) => Self::new(StatusCode::NOT_FOUND, detail),
-            Error::Refused(detail) => Self::new(StatusCode::CONFLICT, detail),
+            Error::NotFound(refusal) => Self::refusal(StatusCode::NOT_FOUND, refusal),
+            Error::Refused(refusal) => Self::refusal(StatusCode::CONFLICT, refusal),
             Error::Fault(fault) => fault.into(),
         }
     }

@@ -1,6 +1,6 @@
 //! What the world does to a stack.
 
-use farebox_billing::Signature;
+use farebox_billing::Reason;
 use farebox_contract::Month;
 use farebox_customers::{Contact, Update};
 use farebox_operations::{ApplyOptions, ApplyReport, AuditOptions, QuarantineFilter};
@@ -39,7 +39,7 @@ impl Job {
     }
 
     pub async fn perform(self, cloud: &Cloud, scenario: &Scenario) -> Result<(), Error> {
-        let (farebox, signature) = (cloud.farebox(), Signature::new("A simulated reason", "support")?);
+        let (farebox, reason) = (cloud.farebox(), Reason::new("A simulated reason")?);
         match self {
             Self::Ingest(body) => cloud.ingest.send(body),
             Self::Command(body) => cloud.commands.send(body),
@@ -52,13 +52,13 @@ impl Job {
             }
             Self::Reprice(tariff) => {
                 // A reason of its own makes each attempt's messages read differently.
-                let signature = Signature::new(&format!("Repricing {}", cloud.fate.draw(..)), "finance")?;
-                let options = ApplyOptions { reprice: Some(signature), dry_run: false };
+                let reason = Reason::new(&format!("Repricing {}", cloud.fate.draw(..)))?;
+                let options = ApplyOptions { reprice: Some(reason), dry_run: false };
                 unless_overtaken(farebox.apply_settings(scenario.settings(20, tariff), options).await)?;
             }
             Self::Adjust { rental, cents } => {
                 let amount = format!("{}.{:02}", cents / 100, cents % 100);
-                match farebox.adjust(&rental, &amount, &signature).await {
+                match farebox.adjust(&rental, &amount, &reason).await {
                     // The ride may be a dead letter.
                     Err(Error::NotFound(why)) => {
                         farebox

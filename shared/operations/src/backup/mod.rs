@@ -5,7 +5,7 @@ mod resume;
 
 use std::io::{self, Read, Seek, Write};
 
-use farebox_contract::Descriptor;
+use farebox_contract::{Code, Descriptor};
 use farebox_invoicing::Number;
 use farebox_platform::settings::{Hold, Policy};
 use farebox_platform::store::{Action, Condition, commit_each, scan};
@@ -39,7 +39,7 @@ impl Farebox {
     /// Says how many records it has written.
     pub async fn export(&self, output: impl Write) -> Result<usize, Error> {
         if let Some(Hold::Importing { .. }) = Hold::read(self.store()).await? {
-            return Err(Error::Refused(Hold::UNFINISHED_IMPORT.into()));
+            return Err(Error::refused(Code::ImportUnfinished, Hold::UNFINISHED_IMPORT));
         }
         let unwritten = |error: io::Error| Fault::new(format!("cannot write the export: {error}"));
         let mut writer = Writer::new(output, self.platform.clock.now().to_string()).map_err(unwritten)?;
@@ -56,7 +56,8 @@ impl Farebox {
 
     /// Fills an empty store, and leaves it on hold. If it is cut short, importing the same file again completes it.
     pub async fn import(&self, mut input: impl Read + Seek) -> Result<Imported, Error> {
-        let unreadable = |error: io::Error| Error::Refused(format!("the file cannot be imported: {error}"));
+        let unreadable =
+            |error: io::Error| Error::refused(Code::UnreadableExport, format!("the file cannot be imported: {error}"));
         // Reading it through first means that a damaged file leaves the store untouched.
         let mut trial = Reader::new(&mut input).map_err(unreadable)?;
         while trial.record().map_err(unreadable)?.is_some() {}
@@ -84,11 +85,14 @@ impl Farebox {
     async fn refuse_unless_empty(&self) -> Result<(), Error> {
         if self.platform.settings.policy() == (Policy::Stack { use_builtin_tariff: true }) {
             let why = "this stack would charge rides during the import: turn use_builtin_tariff off until it is done";
-            return Err(Error::Refused(why.into()));
+            return Err(Error::refused(Code::BuiltinTariffInUse, why));
         }
         for table in tables() {
             if scan(self.store(), table, String::new()).try_next().await?.is_some() {
-                return Err(Error::Refused(format!("import needs a new store, and this one has records in {table}")));
+                return Err(Error::refused(
+                    Code::StoreNotEmpty,
+                    format!("import needs a new store, and this one has records in {table}"),
+                ));
             }
         }
         Ok(())

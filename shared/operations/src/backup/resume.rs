@@ -1,5 +1,6 @@
 //! Lifts the hold of an imported store.
 
+use farebox_contract::Code;
 use farebox_platform::Error;
 use farebox_platform::settings::Hold;
 
@@ -22,7 +23,7 @@ impl Farebox {
     ) -> Result<u64, Error> {
         if Hold::read(self.store()).await? != Some(Hold::Unconfirmed) {
             self.platform.settings().await?;
-            return Err(Error::Refused("this store is not on hold".into()));
+            return Err(Error::refused(Code::NotOnHold, "this store is not on hold"));
         }
         self.refuse_differences(remains).await?;
         let lost = self.invoicing.continue_after(last_number, skip).await?;
@@ -46,15 +47,13 @@ impl Farebox {
         };
         self.audit(AuditOptions::default(), &mut count).await?;
         if others > 0 {
-            return Err(Error::Refused(format!(
-                "the audit finds differences ({others}): run `farebox audit --repair`"
-            )));
+            return Err(Error::refused(Code::AuditFindsDifferences, format!("the audit finds differences ({others})")));
         }
         if wrong_prices > 0 {
-            return Err(Error::Refused(format!(
-                "the audit finds charges that do not have their tariff's price ({wrong_prices}): \
-                 run `farebox config apply --reprice`, which works during the hold"
-            )));
+            return Err(Error::refused(
+                Code::AuditFindsWrongPrices,
+                format!("the audit finds charges that do not have their tariff's price ({wrong_prices})"),
+            ));
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use farebox_contract::{CommandStatus, InvoiceCommandCompleted};
+use farebox_contract::{Code, CommandStatus, InvoiceCommandCompleted};
 use farebox_intake::Intake;
 use farebox_invoicing::{Commands, Invoicing};
 use farebox_platform::Error;
@@ -163,7 +163,8 @@ impl Farebox {
     async fn relay_again(&self, pointer: Message) -> Outcome<Retried> {
         let published = async {
             let fact = self.store().get(&[Pointer::follow(&pointer.body)?]).await?.pop().flatten();
-            self.publish_again(&[fact.ok_or(Error::NotFound("the fact is not in the store".into()))?]).await
+            self.publish_again(&[fact.ok_or(Error::not_found(Code::UnknownFact, "the fact is not in the store"))?])
+                .await
         };
         published.await.map(|()| Retried::Resolved).into()
     }

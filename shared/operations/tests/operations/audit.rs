@@ -5,7 +5,7 @@ use farebox_platform::store::{Action, Condition, Record, Store};
 use farebox_testkit::{World, ride, source, utc};
 use jiff::Timestamp;
 
-use crate::support::{TARIFF, apply, at_rate, farebox, plans, run, signature};
+use crate::support::{TARIFF, apply, at_rate, farebox, plans, reason, run};
 
 /// Each difference as `scope id`, with a mark if it was repaired.
 pub async fn audit(farebox: &Farebox, repair: bool) -> Vec<String> {
@@ -25,7 +25,7 @@ pub async fn closed_month() -> World {
     let farebox = farebox(&world);
     run(&farebox, &[ride("r1", "a", 60), ride("r2", "a", 1000), ride("r3", "b", 60)]).await;
     farebox.close("2026-11".parse().unwrap(), false).await.unwrap();
-    farebox.adjust("r2", "0.10", &signature()).await.unwrap();
+    farebox.adjust("r2", "0.10", &reason()).await.unwrap();
     world
 }
 
@@ -153,13 +153,13 @@ pub async fn lose(world: &World, table: &'static str, partition: &str, sort: &st
 pub async fn mispriced() -> World {
     let world = World::default();
     run(&farebox(&world), &[ride("wrong", "a", 60), ride("waived", "a", 60)]).await;
-    farebox(&world).adjust("waived", "0", &signature()).await.unwrap();
+    farebox(&world).adjust("waived", "0", &reason()).await.unwrap();
     world.configure(TARIFF, &[("plans.json", &plans("standard", "5.00", "EUR"))]).await;
     world
 }
 
 pub async fn reprice(world: &World) {
-    let options = ApplyOptions { reprice: Some(signature()), ..ApplyOptions::default() };
+    let options = ApplyOptions { reprice: Some(reason()), ..ApplyOptions::default() };
     farebox(world).apply_settings(at_rate("5.00", "EUR"), options).await.unwrap();
 }
 
@@ -201,7 +201,7 @@ async fn settings_whose_head_is_lost_are_a_fault_until_the_audit_restores_it() {
     run(&farebox(&world), &[ride("r", "c", 60)]).await;
     lose(&world, "settings", "settings#", "").await;
     let refusal = farebox(&world).close("2026-11".parse().unwrap(), false).await.unwrap_err();
-    assert!(refusal.to_string().contains("audit --repair"), "{refusal}");
+    assert_eq!(refusal.code(), farebox_contract::Code::SettingsLost);
     assert_eq!(audit(&farebox(&world), true).await, ["settings 2 repaired"]);
     assert_eq!(
         farebox(&world).newest_settings::<farebox_invoicing::InvoicingSection>().await.unwrap().invoicing.tax_percent,

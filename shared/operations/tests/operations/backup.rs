@@ -49,7 +49,7 @@ async fn a_store_moves_whole_and_nothing_is_charged_or_published_again() {
 #[tokio::test]
 async fn issuing_waits_for_the_last_number() {
     let new = imported(&closed_month().await).await;
-    assert_refused(close_december(&new).await, "farebox resume");
+    assert_refused(close_december(&new).await, "last number is confirmed");
     for too_low in [None, Some("INV-000001")] {
         assert_refused(farebox(&new).resume(too_low).await, "cannot be lower");
     }
@@ -72,7 +72,7 @@ async fn the_hold_stays_until_the_audit_passes() {
     let old = closed_month().await;
     run(&Farebox::new(old.platform.clone(), Outbox::Closed), &[ride("unbooked", "b", 60)]).await;
     let new = farebox(&imported(&old).await);
-    assert_refused(new.resume(Some("INV-000002")).await, "audit --repair");
+    assert_refused(new.resume(Some("INV-000002")).await, "finds differences");
     assert_eq!(audit(&new, true).await, ["charge unbooked repaired"]);
     assert_eq!(new.resume(Some("INV-000002")).await, Ok(0));
 }
@@ -106,8 +106,8 @@ async fn a_damaged_file_or_a_used_store_is_refused_with_nothing_written() {
 #[tokio::test]
 async fn a_mistyped_last_number_skips_nothing() {
     let new = farebox(&imported(&closed_month().await).await);
-    assert_refused(new.resume(Some("INV-000020")).await, "add --skip 18");
-    assert_refused(new.resume_skipping(Some("INV-000020"), 1, &mut |_| Ok(())).await, "add --skip 18");
+    assert_refused(new.resume(Some("INV-000020")).await, "you skip 18");
+    assert_refused(new.resume_skipping(Some("INV-000020"), 1, &mut |_| Ok(())).await, "you skip 18");
     assert_refused(new.resume(Some("IVN-000002")).await, "whose prefix is \"INV-\"");
     assert_eq!(new.resume(Some("inv-2")).await, Ok(0));
 }
@@ -115,7 +115,7 @@ async fn a_mistyped_last_number_skips_nothing() {
 #[tokio::test]
 async fn wrong_prices_keep_the_hold_until_a_repricing() {
     let new = imported(&mispriced().await).await;
-    assert_refused(farebox(&new).resume(None).await, "config apply --reprice");
+    assert_refused(farebox(&new).resume(None).await, "tariff's price");
     reprice(&new).await;
     assert_eq!(farebox(&new).resume(None).await, Ok(0));
 }

@@ -34,7 +34,7 @@ async fn a_dry_run_stores_no_version() {
 async fn a_tariff_may_start_any_time_after_the_last_charged_ride() {
     let farebox = farebox(&World::default());
     run(&farebox, &[ride("r-1", "c-1", 60)]).await;
-    assert_refused(apply(&farebox, at_rate("1", "EUR")).await, "--reprice");
+    assert_refused(apply(&farebox, at_rate("1", "EUR")).await, "reprice them");
     assert_refused(apply(&farebox, dearer_from("2026-11-02T08:00:00Z")).await, "\"r-1\"");
     assert_eq!(farebox.applied_settings(None).await, Ok(None));
     assert_eq!(apply(&farebox, dearer_from("2026-11-03T00:00:00Z")).await.unwrap().repricing, None);

@@ -8,7 +8,7 @@ use farebox_testkit::{Mishap, RecordingBus, World, ride, source};
 use futures::TryStreamExt;
 use jiff::SignedDuration;
 
-use crate::support::{amounts, apply, assert_refused, charges, farebox, run, signature};
+use crate::support::{amounts, apply, assert_refused, charges, farebox, reason, run};
 
 const FORTY_DAYS: i64 = 40 * 86_400;
 
@@ -66,7 +66,7 @@ async fn an_accepted_ride_replaces_the_first_and_neither_comes_back() {
     let world = World::default();
     let (farebox, both) = (farebox(&world), [ride("r-1", "c-1", 60), ride("r-1", "c-2", 1000)]);
     run(&farebox, &both).await;
-    farebox.accept_quarantined(&world.quarantined().await[0].id, &signature()).await.unwrap();
+    farebox.accept_quarantined(&world.quarantined().await[0].id, &reason()).await.unwrap();
     let charge = charges(&farebox).await.remove(0);
     assert_eq!((charge.customer_id.as_str(), charge.amount), ("c-2", 100));
     let riders: Vec<_> = farebox
@@ -88,7 +88,7 @@ async fn only_a_conflict_can_be_accepted() {
     let farebox = farebox(&world);
     assert_eq!(run(&farebox, &[ride("r-1", "c-1", FORTY_DAYS).to_string(), "{}".into()]).await.rejected, 2);
     for entry in world.quarantined().await {
-        assert_refused(farebox.accept_quarantined(&entry.id, &signature()).await, "does not correct a charged ride");
+        assert_refused(farebox.accept_quarantined(&entry.id, &reason()).await, "does not correct a charged ride");
     }
     assert_eq!((world.quarantined().await.len(), amounts(&farebox).await), (2, vec![]));
 }
@@ -150,6 +150,6 @@ async fn a_correction_is_accepted_though_its_id_has_invisible_characters() {
     let world = World::default();
     let farebox = farebox(&world);
     run(&farebox, &[ride("r-1", "c-1", 60), ride("\u{202a}r-1\u{202c}", "c-1", 1000)]).await;
-    farebox.accept_quarantined(&world.quarantined().await[0].id, &signature()).await.unwrap();
+    farebox.accept_quarantined(&world.quarantined().await[0].id, &reason()).await.unwrap();
     assert_eq!(amounts(&farebox).await, [100]);
 }

@@ -1,4 +1,4 @@
-use farebox_billing::Signature;
+use farebox_billing::Reason;
 use farebox_contract::Invalid;
 use farebox_operations::{
     ApplyOptions, ApplyReport, ChargeFilter, ChargeView, Farebox, Outbox, RunObserver, RunReport,
@@ -16,8 +16,8 @@ pub fn farebox(world: &World) -> Farebox {
     Farebox::new(world.platform.clone(), Outbox::Log(world.sqlite.clone()))
 }
 
-pub fn signature() -> Signature {
-    Signature::new("A test", "support").unwrap()
+pub fn reason() -> Reason {
+    Reason::new("A test").unwrap()
 }
 
 /// A pricing file with one plan, which charges `rate` for each started quarter of an hour.
@@ -69,5 +69,5 @@ pub async fn amounts(farebox: &Farebox) -> Vec<i64> {
 
 #[track_caller]
 pub fn assert_refused<T: std::fmt::Debug>(result: Result<T, Error>, words: &str) {
-    assert!(matches!(&result, Err(Error::Refused(reason)) if reason.contains(words)), "{result:?}");
+    assert!(matches!(&result, Err(Error::Refused(reason)) if reason.message.contains(words)), "{result:?}");
 }

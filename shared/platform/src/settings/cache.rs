@@ -1,6 +1,7 @@
 use std::any::Any;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use farebox_contract::Code;
 use jiff::{SignedDuration, Timestamp};
 
 use super::{Applied, Hold, Section, Settings, versions};
@@ -75,12 +76,10 @@ impl SettingsCache {
         }
         let (applied, hold) = versions::newest(store).await?;
         if let Some(Hold::Importing { .. }) = hold {
-            return Err(Fault::new(Hold::UNFINISHED_IMPORT));
+            return Err(Fault::with_code(Code::ImportUnfinished, Hold::UNFINISHED_IMPORT));
         }
         if applied.is_none() && self.policy == (Policy::Stack { use_builtin_tariff: false }) {
-            return Err(Fault::new(
-                "this stack has no settings, so it charges nothing yet: run `farebox config apply`",
-            ));
+            return Err(Fault::with_code(Code::NoSettings, "this stack has no settings, so it charges nothing yet"));
         }
         let on_hold = hold == Some(Hold::Unconfirmed);
         let in_force = match last_read {

@@ -22,7 +22,7 @@ pub enum Hold {
 }
 
 impl Hold {
-    pub const UNFINISHED_IMPORT: &str = "an import into this store has not finished: run `farebox import` again";
+    pub const UNFINISHED_IMPORT: &str = "an import into this store has not finished";
 
     pub fn key() -> Key {
         HOLD.key("", "")

@@ -1,3 +1,4 @@
+use farebox_contract::Code;
 use futures::stream::{self, BoxStream};
 use futures::{StreamExt, TryStreamExt};
 use jiff::Timestamp;
@@ -102,9 +103,9 @@ pub(super) async fn newest(store: &dyn Store) -> Result<(Option<Applied>, Option
     let is_importing = matches!(hold, Some(Hold::Importing { .. }));
     // Going on with the defaults would charge the built-in tariff, and bill no tax.
     if head.is_none() && first.is_some() && !is_importing {
-        return Err(Fault::new(
-            "settings were applied to this store, and the record of those in force is missing: \
-             `farebox audit --repair` restores it",
+        return Err(Fault::with_code(
+            Code::SettingsLost,
+            "settings were applied to this store, and the record of those in force is missing",
         ));
     }
     Ok((head.map(|record| VERSIONS.decode(&record)).transpose()?, hold))
@@ -130,9 +131,7 @@ pub async fn end_repricing(store: &dyn Store, version: u64) -> Result<(), Error>
 
 fn overtaken(error: CommitError) -> Error {
     match error {
-        CommitError::Unmet(_) => Error::Refused(
-            "other settings were applied just now: look at `farebox config show`, and apply again".into(),
-        ),
+        CommitError::Unmet(_) => Error::refused(Code::SettingsReplaced, "other settings were applied just now"),
         other => other.into(),
     }
 }

@@ -42,7 +42,7 @@ async fn a_clock_that_is_set_back_does_not_prolong_the_cache() {
 #[tokio::test]
 async fn a_stack_sees_its_first_settings_at_once() {
     let world = World::with_policy(STACK);
-    assert!(world.platform.settings().await.unwrap_err().to_string().contains("config apply"));
+    assert_eq!(world.platform.settings().await.unwrap_err().code, Some(farebox_contract::Code::NoSettings));
     world.configure("max_ride_days = 1", &[]).await;
     assert_eq!(days(&world).await, 1);
 }

@@ -1,9 +1,9 @@
 //! A correction is a new fact: it joins the charge's history and is published as ChargeAdjusted.
 
-use farebox_contract::{ChargeAdjusted, Invalid, Money, Ride, check_id, check_text};
-use farebox_platform::Error;
+use farebox_contract::{ChargeAdjusted, Code, Invalid, Money, Ride, check_id, check_text};
 use farebox_platform::settings;
 use farebox_platform::store::{Action, Record, sortable};
+use farebox_platform::{Error, Platform};
 use jiff::Timestamp;
 
 use crate::ledger::{ADJUSTMENTS, Adjusted, charge_key, count_rides, stored_bytes};
@@ -15,18 +15,14 @@ const MAX_REASON_CHARACTERS: usize = 500;
 /// A charge, its adjustment, and the counts of two customers.
 const ACTIONS_PER_REVISION: usize = 4;
 
-/// Who makes a change, and why.
+/// Why a charge is changed. The customer sees it.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Signature {
-    reason: String,
-    author: String,
-}
+pub struct Reason(String);
 
-impl Signature {
-    pub fn new(reason: &str, author: &str) -> Result<Self, Invalid> {
-        check_id("author", author)?;
-        check_text("reason", reason.trim(), MAX_REASON_CHARACTERS)?;
-        Ok(Self { reason: reason.trim().into(), author: author.into() })
+impl Reason {
+    pub fn new(text: &str) -> Result<Self, Invalid> {
+        check_text("reason", text.trim(), MAX_REASON_CHARACTERS)?;
+        Ok(Self(text.trim().into()))
     }
 }
 
@@ -49,18 +45,23 @@ pub struct Revision {
 
 impl Change<'_> {
     /// What the change would make of a charge. Repeating a change has no further effect.
-    pub fn apply(self, before: Charge, signature: &Signature, now: Timestamp) -> Result<Revision, Error> {
+    pub fn apply(self, before: Charge, reason: &Reason, platform: &Platform) -> Result<Revision, Error> {
+        let now = platform.clock.now();
         let mut after = before.clone();
         if let Some((bill, amount, grounds)) = self.decide(&before, now)? {
-            let Signature { reason, author } = signature.clone();
+            let reason = reason.0.clone();
+            let author = platform.actor.to_string();
             after.adjustments.push(Adjustment { bill, amount, grounds, reason, author, at: now });
             let is_waiver = grounds == Grounds::Manual && amount.amount == 0;
             if !is_waiver && stored_bytes(&after) + BYTES_FOR_A_WAIVER > Record::MAX_BODY_BYTES {
-                return Err(Error::Refused(format!(
-                    "the charge has {} adjustments, and no room for more: \
+                return Err(Error::refused(
+                    Code::TooManyAdjustments,
+                    format!(
+                        "the charge has {} adjustments, and no room for more: \
                      waive it with an amount of 0, and put what is owed on a manual invoice",
-                    before.adjustments.len()
-                )));
+                        before.adjustments.len()
+                    ),
+                ));
             }
         }
         Ok(Revision { before, after })
@@ -131,13 +132,13 @@ impl Billing {
     pub async fn charge_of(&self, rental: &str) -> Result<Charge, Error> {
         check_id("rentalId", rental)?;
         let charge = find_charges(&*self.platform.store, &[rental]).await?.pop().flatten();
-        charge.ok_or_else(|| Error::NotFound(format!("rental {rental:?} has no charge")))
+        charge.ok_or_else(|| Error::not_found(Code::UnknownCharge, format!("rental {rental:?} has no charge")))
     }
 
-    pub async fn adjust(&self, rental: &str, change: Change<'_>, signature: &Signature) -> Result<Revision, Error> {
+    pub async fn adjust(&self, rental: &str, change: Change<'_>, reason: &Reason) -> Result<Revision, Error> {
         let plan = || async {
             let charge = self.charge_of(rental).await?;
-            let revision = change.apply(charge, signature, self.platform.clock.now())?;
+            let revision = change.apply(charge, reason, &self.platform)?;
             let mut actions = revision.actions();
             if let Change::Ride(_, settings) | Change::Tariff(settings) = change
                 && revision.changed()
@@ -154,12 +155,7 @@ impl Billing {
     ///
     /// Each commit holds only while `settings` are the newest, so a slow repricing cannot undo a later one. The commits
     /// take turns, since DynamoDB cancels transactions that check one record at the same time.
-    pub async fn reprice(
-        &self,
-        revisions: &[Revision],
-        settings: &Settings,
-        signature: &Signature,
-    ) -> Result<(), Error> {
+    pub async fn reprice(&self, revisions: &[Revision], settings: &Settings, reason: &Reason) -> Result<(), Error> {
         for revisions in revisions.chunks((self.platform.commit_limit() - 1) / ACTIONS_PER_REVISION) {
             let actions = revisions.iter().flat_map(Revision::actions).chain([settings.still_newest()]);
             if self.platform.commit(actions.collect()).await.is_ok() {
@@ -167,7 +163,7 @@ impl Billing {
             }
             // Whatever spoilt the commit, each charge is now read again and mended by itself.
             for revision in revisions {
-                self.adjust(&revision.before.ride().rental_id, Change::Tariff(settings), signature).await?;
+                self.adjust(&revision.before.ride().rental_id, Change::Tariff(settings), reason).await?;
             }
         }
         Ok(())
@@ -179,10 +175,13 @@ impl Billing {
             return Ok(());
         }
         self.platform.settings.forget();
-        Err(Error::Refused(format!(
-            "version {newest} of the settings has just replaced version {}, under which this was priced: \
+        Err(Error::refused(
+            Code::SettingsReplaced,
+            format!(
+                "version {newest} of the settings has just replaced version {}, under which this was priced: \
              check that it is the one you want, and try again",
-            settings.version
-        )))
+                settings.version
+            ),
+        ))
     }
 }

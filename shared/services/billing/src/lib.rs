@@ -9,7 +9,7 @@ mod record;
 mod rules;
 mod settings;
 
-pub use adjust::{Change, Revision, Signature};
+pub use adjust::{Change, Reason, Revision};
 pub use charge::{Adjustment, Bill, Charge, Grounds};
 pub use consumer::{Billed, Billing, EndedRide};
 pub use ledger::{CHARGES, RIDES, RideCount, events_of, facts_of, find_charges, ride_count, ride_counts, rides_of};

@@ -35,7 +35,7 @@ pub(crate) fn conflict(charged: &Ride, offered: &Ride) -> Invalid {
         was.into_iter().zip(fields(offered)).find(|(old, new)| old != new).unwrap_or_default();
     let problem = format!(
         "conflict: rental {:?} is already charged with {old}, not {new}; \
-         that charge stands unless you accept this ride with `farebox quarantine accept`",
+         that charge stands unless this ride is accepted as its correction",
         charged.rental_id
     );
     Invalid::field(field, problem)

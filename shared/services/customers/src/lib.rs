@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use farebox_contract::{Invalid, check_id, check_text, country_code, visible};
+use farebox_contract::{Code, Invalid, check_id, check_text, country_code, visible};
 use futures::stream::BoxStream;
 use serde::{Deserialize, Serialize};
 
@@ -13,8 +13,7 @@ pub const TABLE: &str = "contacts";
 const CONTACTS: Kind<Contact> = Kind::new(TABLE, "contact");
 /// By customer: it keeps an import from bringing erased data back. It holds nothing but the id.
 const ERASED: Kind<()> = Kind::new(TABLE, "erased");
-const WAS_ERASED: &str =
-    "this customer was erased; to store contact data again, add --revive with their id (in the API, revive=true)";
+const WAS_ERASED: &str = "this customer was erased, and stays so unless they are revived on purpose";
 pub const MAX_FIELD_CHARACTERS: usize = 256;
 
 /// An e-mail address or a phone number is kept as it was given. One that cannot be used is skipped when sending.
@@ -127,7 +126,7 @@ pub async fn update(platform: &Platform, updates: &[Update]) -> Result<(), Error
 
 async fn plan(store: &dyn Store, updates: &[Update]) -> Result<Vec<Action>, Error> {
     if let Some(refusal) = refusals(store, updates).await?.into_iter().flatten().next() {
-        return Err(Error::Refused(refusal.problem));
+        return Err(Error::refused(Code::CustomerErased, refusal.problem));
     }
     let keys: Vec<_> = updates.iter().map(|update| key(update.customer_id())).collect();
     let mut contacts = BTreeMap::new();

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use farebox_contract::Currency;
+use farebox_contract::{Code, Currency};
 use farebox_platform::store::Store;
 use farebox_platform::{Error, Fault};
 use rust_decimal::Decimal;
@@ -64,7 +64,8 @@ impl Billed {
         let ids: BTreeSet<_> = statements.iter().filter_map(|statement| statement.invoice_id.as_deref()).collect();
         let keys: Vec<_> = ids.iter().map(|id| snapshot_key(id)).collect();
         for (id, invoice) in ids.into_iter().zip(SNAPSHOTS.get_all(store, &keys).await?) {
-            let missing = || Fault::new(format!("invoice {id:?} is missing from the store; see `farebox audit`"));
+            let missing =
+                || Fault::with_code(Code::RecordsMissing, format!("invoice {id:?} is missing from the store"));
             let invoice = invoice.ok_or_else(missing)?.value;
             for paper in invoice.issued()?.papers() {
                 self.documents.entry(invoice.currency).or_default().add_amounts(&paper.amounts)?;

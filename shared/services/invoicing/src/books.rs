@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::RangeInclusive;
 
-use farebox_contract::Month;
+use farebox_contract::{Code, Month};
 use farebox_platform::store::{Action, Kind, Store, Versioned, sortable};
 use farebox_platform::{Error, Fault};
 use futures::stream::BoxStream;
@@ -100,8 +100,8 @@ impl fmt::Display for Number {
 }
 
 pub(crate) fn refuse_on_hold(settings: &Settings) -> Result<(), Error> {
-    let why = "this store was imported, and issues nothing until you confirm its last number with `farebox resume`";
-    if settings.on_hold { Err(Error::Refused(why.into())) } else { Ok(()) }
+    let why = "this store was imported, and issues nothing until its last number is confirmed";
+    if settings.on_hold { Err(Error::refused(Code::OnHold, why)) } else { Ok(()) }
 }
 
 pub(crate) async fn registered(store: &dyn Store, sequences: &[u64]) -> Result<Vec<Option<Registered>>, Fault> {

@@ -1,6 +1,6 @@
 //! The event store. An invoice's events, its snapshot and its rows in the views always commit together.
 
-use farebox_contract::{Cause, InvoiceHeader, check_id};
+use farebox_contract::{Cause, Code, InvoiceHeader, check_id};
 use farebox_platform::store::{Action, Key, Kind, Store, Versioned, sortable};
 use farebox_platform::{Error, Fault};
 use futures::TryStreamExt;
@@ -110,7 +110,7 @@ impl Event {
 }
 
 pub(crate) fn unknown(reference: &str) -> Error {
-    Error::NotFound(format!("there is no invoice {reference:?}; `farebox invoices` lists them"))
+    Error::not_found(Code::UnknownInvoice, format!("there is no invoice {reference:?}"))
 }
 
 /// The invoice as its events alone give it. `None` if they have a gap.

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use farebox_contract::check_id;
+use farebox_contract::{Code, check_id};
 use farebox_platform::clock::MAX_ATTEMPTS;
 use farebox_platform::store::{Action, CommitError, Condition, Key, Kind, Store, Versioned, sortable};
 use farebox_platform::{Error, Fault, Platform};
@@ -170,12 +170,15 @@ pub async fn resolve(platform: &Platform, id: &str, has_arrived: bool) -> Result
             Ok(advance(platform, &stored, sent).await.map(drop)?)
         }
         Status::Unknown => resend(platform, &[id.to_owned()]).await,
-        status => Err(Error::Refused(format!("the status of message {id} is {status}, and no longer unknown"))),
+        status => Err(Error::refused(
+            Code::MessageNotInDoubt,
+            format!("the status of message {id} is {status}, and no longer unknown"),
+        )),
     }
 }
 
 fn missing(id: &str) -> Error {
-    Error::NotFound(format!("there is no message {id:?}; `farebox notifications` lists them"))
+    Error::not_found(Code::UnknownMessage, format!("there is no message {id:?}"))
 }
 
 /// Makes messages wait again, whatever became of them. Only an operator can decide this.
@@ -186,18 +189,26 @@ pub async fn resend(platform: &Platform, ids: &[String]) -> Result<(), Error> {
     let keys: Vec<_> = ids.iter().map(|id| key(id)).collect();
     let (settings, now) = (platform.settings_with::<crate::NotificationsSection>().await?, platform.clock.now());
     if settings.on_hold {
-        return Err(Error::Refused("this store was imported, and sends nothing until `farebox resume`".into()));
+        return Err(Error::refused(
+            Code::OnHold,
+            "this store was imported, and sends nothing until its last number is confirmed",
+        ));
     }
     let mut due = Vec::new();
     for (id, stored) in ids.into_iter().zip(ENTRIES.get_all(&*platform.store, &keys).await?) {
         let stored = stored.ok_or_else(|| missing(id))?;
         let (kind, channel) = (stored.value.notice.kind(), stored.value.channel);
         if channel.via(kind, &settings).is_none() {
-            return Err(Error::Refused(format!("the settings send no {kind} by {channel}")));
+            return Err(Error::refused(Code::MessageSwitchedOff, format!("the settings send no {kind} by {channel}")));
         }
         match stored.value.status(now) {
             Status::Waiting => {}
-            Status::Sending => return Err(Error::Refused(format!("message {id} is being sent; wait a minute"))),
+            Status::Sending => {
+                return Err(Error::refused(
+                    Code::MessageBeingSent,
+                    format!("message {id} is being sent; wait a minute"),
+                ));
+            }
             Status::Sent | Status::Failed | Status::Skipped | Status::Unknown => due.push(stored),
         }
     }

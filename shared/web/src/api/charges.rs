@@ -1,8 +1,9 @@
 use axum::response::Response;
 use axum::{Extension, Json};
-use farebox_billing::Signature;
+use farebox_billing::Reason;
 use farebox_contract::{Currency, Money};
 use farebox_operations::{ChargeView, Listing, Paging, Quote, QuoteRequest};
+use farebox_platform::Actor;
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::router::OpenApiRouter;
@@ -74,6 +75,7 @@ async fn adjust_charge(
     Query(rental): Query<Rental>,
     JsonBody(new): JsonBody<NewAmount>,
 ) -> Answer<ChargeView> {
-    let signature = Signature::new(&new.reason, &new.author)?;
-    Ok(Json(farebox.adjust_to(&rental.rental_id, Money::new(new.amount, new.currency), &signature).await?))
+    let reason = Reason::new(&new.reason)?;
+    let farebox = farebox.acting_as(Actor::new(&new.author)?);
+    Ok(Json(farebox.adjust_to(&rental.rental_id, Money::new(new.amount, new.currency), &reason).await?))
 }

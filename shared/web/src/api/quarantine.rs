@@ -1,8 +1,9 @@
 use axum::http::StatusCode;
 use axum::response::Response;
 use axum::{Extension, Json};
-use farebox_billing::Signature;
+use farebox_billing::Reason;
 use farebox_operations::{ChargeView, Listing, Paging, QuarantineFilter, QuarantineView, RetryReport};
+use farebox_platform::Actor;
 use serde::Deserialize;
 use utoipa::ToSchema;
 use utoipa_axum::router::OpenApiRouter;
@@ -56,8 +57,9 @@ async fn accept_entry(
     Query(entry): Query<Entry>,
     JsonBody(approval): JsonBody<Approval>,
 ) -> Answer<ChargeView> {
-    let signature = Signature::new(&approval.reason, &approval.author)?;
-    Ok(Json(farebox.accept_quarantined(&entry.id, &signature).await?.after.into()))
+    let reason = Reason::new(&approval.reason)?;
+    let farebox = farebox.acting_as(Actor::new(&approval.author)?);
+    Ok(Json(farebox.accept_quarantined(&entry.id, &reason).await?.after.into()))
 }
 
 /// Delete an entry for good

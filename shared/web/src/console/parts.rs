@@ -124,7 +124,7 @@ pub fn customer_table(customers: &[CustomerView]) -> Markup {
 }
 
 /// The fields of a form whose change is kept in a charge's history.
-pub fn signature_fields(author: &str) -> Markup {
+pub fn reason_and_author_fields(author: &str) -> Markup {
     html! {
         label { "Reason, which the customer sees" input name="reason" maxlength="500" required; }
         label { "Your name" input name="author" value=(author) maxlength="128" autocomplete="name" required; }

@@ -1,13 +1,14 @@
 use axum::Extension;
 use axum::response::Redirect;
-use farebox_billing::Signature;
+use farebox_billing::Reason;
 use farebox_operations::{QuarantineFilter, QuarantineView};
+use farebox_platform::Actor;
 use jiff::tz::TimeZone;
 use maud::{Markup, html};
 use serde::Deserialize;
 
 use super::layout::{Done, Page, Shown};
-use super::parts::{address, empty, grouped, link, moment, pager, signature_fields};
+use super::parts::{address, empty, grouped, link, moment, pager, reason_and_author_fields};
 use super::{Anything, Author, Id};
 use crate::App;
 use crate::input::{Form, Paged, Query};
@@ -67,7 +68,7 @@ fn card(entry: &QuarantineView, author: &str, zone: &TimeZone) -> Markup {
                         summary.button { "Accept…" }
                         form.stacked method="post" action=(action("accept")) {
                             p { "This takes the place of the ride that was charged as " (link("/ride", rental)) "." }
-                            (signature_fields(author))
+                            (reason_and_author_fields(author))
                             button.primary { "Accept the correction" }
                         }
                     }
@@ -94,7 +95,8 @@ pub async fn accept(
     Query(Id { id }): Query<Id>,
     Form(approval): Form<Approval>,
 ) -> Result<Redirect, Problem> {
-    let revision = farebox.accept_quarantined(&id, &Signature::new(&approval.reason, &approval.author)?).await?;
+    let farebox = farebox.acting_as(Actor::new(&approval.author)?);
+    let revision = farebox.accept_quarantined(&id, &Reason::new(&approval.reason)?).await?;
     Ok(Done::Adjusted.and_go_to(&address("/ride", &revision.after.ride().rental_id)))
 }
 

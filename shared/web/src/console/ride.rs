@@ -1,14 +1,15 @@
 use axum::Extension;
 use axum::response::Redirect;
-use farebox_billing::Signature;
+use farebox_billing::Reason;
 use farebox_contract::Money;
 use farebox_operations::ChargeView;
+use farebox_platform::Actor;
 use maud::{Markup, html};
 use rust_decimal::Decimal;
 use serde::Deserialize;
 
 use super::layout::{Done, Page, Shown};
-use super::parts::{address, duration, grouped, link, moment, money, signature_fields, tile};
+use super::parts::{address, duration, grouped, link, moment, money, reason_and_author_fields, tile};
 use super::{Author, Id};
 use crate::App;
 use crate::input::{Form, Query};
@@ -71,7 +72,7 @@ pub async fn show(
                     input name="amount" inputmode="decimal" pattern=r"[0-9]+(\.[0-9]+)?" title="A number such as 1.50"
                         placeholder=(Money::new(charge.amount, charge.currency).units()) autocomplete="off" required;
                 }
-                (signature_fields(&author))
+                (reason_and_author_fields(&author))
                 p.muted { "If the ride is invoiced already, the difference goes on the customer’s next invoice." }
                 button.primary { "Adjust" }
             }
@@ -86,7 +87,8 @@ pub async fn adjust(
     Form(new): Form<NewPrice>,
 ) -> Result<Redirect, Problem> {
     let amount = Money::parse(&new.amount, farebox.charge(&id).await?.currency)?;
-    farebox.adjust_to(&id, amount, &Signature::new(&new.reason, &new.author)?).await?;
+    let farebox = farebox.acting_as(Actor::new(&new.author)?);
+    farebox.adjust_to(&id, amount, &Reason::new(&new.reason)?).await?;
     Ok(Done::Adjusted.and_go_to(&address("/ride", &id)))
 }
 

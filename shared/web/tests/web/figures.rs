@@ -3,7 +3,7 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 use async_trait::async_trait;
-use farebox_billing::Signature;
+use farebox_billing::Reason;
 use farebox_operations::{Farebox, Outbox};
 use farebox_platform::store::{Action, CommitError, Key, Page, Range, Record, Store};
 use farebox_platform::{Fault, Platform};
@@ -158,8 +158,8 @@ async fn a_correction_takes_its_ride_to_another_day_whether_or_not_the_figures_h
         }
         served.farebox.take_in(vec![ride("r-1", "c-1", 60).to_string()]).await.clear();
         let conflict = served.world.quarantined().await.remove(0);
-        let signature = Signature::new("The dock reported late", "support").unwrap();
-        served.farebox.accept_quarantined(&conflict.id, &signature).await.unwrap();
+        let reason = Reason::new("The dock reported late").unwrap();
+        served.farebox.accept_quarantined(&conflict.id, &reason).await.unwrap();
         served.farebox.tick(Timestamp::MAX).await.unwrap();
         assert_eq!(days(&served).await, on("2026-11-02", 1, 50));
     }

@@ -1,15 +1,13 @@
 use farebox_billing::Settings;
-use farebox_billing::{Billing, Change, Revision, Signature};
+use farebox_billing::{Billing, Change, Reason, Revision};
 use farebox_contract::Ride;
-use farebox_platform::Error;
+use farebox_platform::{Actor, Error};
 use farebox_testkit::{Mishap, World, ride};
 
 use crate::{DUPLICATE, charge, ended, published, rides, send};
 
 async fn adjust(world: &World, change: Change<'_>) -> Result<Revision, Error> {
-    Billing::new(world.platform.clone())
-        .adjust("r", change, &Signature::new("failed to dock", "support").unwrap())
-        .await
+    Billing::new(world.platform.clone()).adjust("r", change, &Reason::new("failed to dock").unwrap()).await
 }
 
 async fn world_with_a_charge() -> World {
@@ -52,7 +50,7 @@ async fn wrong_adjustments_are_refused() {
     for amount in ["-1", "0.001", "free"] {
         assert!(matches!(adjust(&world, Change::Amount(amount)).await, Err(Error::Invalid(_))), "{amount}");
     }
-    assert!(Signature::new(" ", "support").is_err());
+    assert!(Reason::new(" ").is_err());
 }
 
 #[tokio::test]
@@ -68,8 +66,8 @@ async fn a_correction_moves_the_ride_to_its_true_customer() {
 #[tokio::test]
 async fn a_charge_takes_adjustments_until_its_record_is_full_and_can_then_still_be_waived() {
     let world = world_with_a_charge().await;
-    let billing = Billing::new(world.platform.clone());
-    let longest = Signature::new(&"🚲".repeat(500), &"🚲".repeat(128)).unwrap();
+    let billing = Billing::new(world.platform.acting_as(Actor::new(&"🚲".repeat(128)).unwrap()));
+    let longest = Reason::new(&"🚲".repeat(500)).unwrap();
     let mut cents = 1;
     let refusal = loop {
         match billing.adjust("r", Change::Amount(&format!("{cents}.01")), &longest).await {

@@ -4,7 +4,7 @@ mod net;
 mod parties;
 mod xml;
 
-use farebox_contract::Money;
+use farebox_contract::{Code, Money};
 use farebox_invoicing::{Document, DocumentKind, Item};
 use farebox_platform::Error;
 use jiff::civil::Date;
@@ -46,7 +46,9 @@ pub fn ubl(document: &Document) -> Result<String, Error> {
         lines.try_for_each(|((item, net), number)| line(xml, document, &names, number, item, *net))
     });
     written.map_err(|error| match error {
-        Error::Refused(why) => Error::Refused(format!("{} has no UBL form: {why}; use its PDF", document.number)),
+        Error::Refused(why) => {
+            Error::refused(Code::NoUblForm, format!("{} has no UBL form: {why}; use its PDF", document.number))
+        }
         other => other,
     })
 }
@@ -129,9 +131,10 @@ fn check_rounding(document: &Document, percent: Decimal, rate: &NetRate) -> Writ
     let expected = Decimal::new(Money::round_minor(taxable.units() * percent)?, 2);
     match (tax.units() - expected).abs() < Decimal::ONE {
         true => Ok(()),
-        false => Err(Error::Refused(format!(
-            "its rounded tax of {tax} is too far from {percent}% of {taxable} for EN 16931"
-        ))),
+        false => Err(Error::refused(
+            Code::NoUblForm,
+            format!("its rounded tax of {tax} is too far from {percent}% of {taxable} for EN 16931"),
+        )),
     }
 }
 

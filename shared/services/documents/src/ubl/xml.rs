@@ -1,6 +1,6 @@
 use std::fmt::Display;
 
-use farebox_contract::{Currency, Money};
+use farebox_contract::{Code, Currency, Money};
 use farebox_platform::{Error, Fault};
 use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesEnd, BytesStart, BytesText, Event};
@@ -51,7 +51,10 @@ impl Xml {
         let money = Money::new(amount, self.currency);
         let units = money.units().round_dp(MAX_DECIMALS);
         if units != money.units() {
-            return Err(Error::Refused(format!("EN 16931 allows two decimals, and it would have to state {money}")));
+            return Err(Error::refused(
+                Code::NoUblForm,
+                format!("EN 16931 allows two decimals, and it would have to state {money}"),
+            ));
         }
         self.value_with(name, &[("currencyID", money.currency.code())], units)
     }

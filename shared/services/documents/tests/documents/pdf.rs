@@ -109,6 +109,7 @@ fn missing_seller_details_are_named() {
     let mut invoice = document(vec![ride("r-1", 100, added(19))]);
     (invoice.parties.seller.name, invoice.parties.seller.address.city) = (None, None);
     let Err(Error::Refused(why)) = pdf(&invoice) else { panic!("not refused") };
+    let why = why.message;
     assert!(why.starts_with("the PDF of INV-000007 needs the seller's name, city (add to [seller]"), "{why}");
 }
 

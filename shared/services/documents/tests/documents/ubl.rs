@@ -21,7 +21,7 @@ fn cents(xml: &str, name: &str) -> i64 {
 
 fn refusal(document: &Document) -> String {
     match ubl(document) {
-        Err(Error::Refused(why)) => why,
+        Err(Error::Refused(why)) => why.message,
         other => panic!("not refused: {other:?}"),
     }
 }

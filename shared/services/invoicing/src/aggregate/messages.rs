@@ -1,4 +1,4 @@
-use farebox_contract::{Currency, Money, Overflow, PaymentStatus};
+use farebox_contract::{Code, Currency, Money, Overflow, PaymentStatus};
 use serde::{Deserialize, Serialize};
 
 use super::decide::{MAX_DECLINES, MAX_LINE_CREDITS, MAX_LINES, MAX_PAYMENTS};
@@ -37,7 +37,7 @@ pub enum Event {
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Refusal {
-    #[error("there is no such invoice; `farebox invoices` lists them")]
+    #[error("there is no such invoice")]
     Unknown,
     #[error("an invoice with this id exists already; choose another id")]
     Exists,
@@ -47,7 +47,7 @@ pub enum Refusal {
     Discarded,
     #[error("the invoice was issued as {0} and cannot change; credit it instead")]
     AlreadyIssued(Number),
-    #[error("the invoice has no line {0}; `farebox invoice show` numbers them")]
+    #[error("the invoice has no line {0}")]
     NoSuchLine(u32),
     #[error("a manual invoice must come to more than zero; add a line")]
     NothingToBill,
@@ -86,11 +86,36 @@ pub enum Refusal {
     Overflow(#[from] Overflow),
 }
 
+impl Refusal {
+    fn code(&self) -> Code {
+        match self {
+            Self::Unknown => Code::UnknownInvoice,
+            Self::Exists => Code::InvoiceExists,
+            Self::StillADraft => Code::StillADraft,
+            Self::Discarded => Code::DraftDiscarded,
+            Self::AlreadyIssued(_) => Code::AlreadyIssued,
+            Self::NoSuchLine(_) => Code::UnknownLine,
+            Self::NothingToBill => Code::NothingToBill,
+            Self::IsCreditNote => Code::IsCreditNote,
+            Self::WrongCurrency { .. } => Code::WrongCurrency,
+            Self::OtherAmount { .. } => Code::PaymentHasAnotherAmount,
+            Self::NothingToCredit => Code::NothingToCredit,
+            Self::NothingDue => Code::NothingDue,
+            Self::BilledInOtherCurrency { .. } => Code::BilledInOtherCurrency,
+            Self::UnknownCustomer(_) => Code::UnknownCustomer,
+            Self::TooManyLines | Self::TooManyLineCredits | Self::TooManyPayments | Self::TooManyDeclines => {
+                Code::InvoiceFull
+            }
+            Self::Overflow(_) => Code::AmountTooLarge,
+        }
+    }
+}
+
 impl From<Refusal> for farebox_platform::Error {
     fn from(refusal: Refusal) -> Self {
         match refusal {
-            Refusal::Unknown => Self::NotFound(refusal.to_string()),
-            _ => Self::Refused(refusal.to_string()),
+            Refusal::Unknown => Self::not_found(refusal.code(), refusal.to_string()),
+            _ => Self::refused(refusal.code(), refusal.to_string()),
         }
     }
 }

@@ -1,5 +1,6 @@
 use std::ops::RangeInclusive;
 
+use farebox_contract::Code;
 use farebox_platform::store::Versioned;
 use farebox_platform::{Error, Fault};
 
@@ -62,26 +63,30 @@ impl Invoicing {
             match confirmed {
                 None if books.used.is_none() => Ok((0, Vec::new())),
                 Some(last) if last == next - 1 => Ok((0, Vec::new())),
-                Some(last) if last >= next + MAX_LOST => {
-                    Err(Error::Refused(format!("that would skip over {MAX_LOST} numbers; check it for a typing error")))
-                }
+                Some(last) if last >= next + MAX_LOST => Err(Error::refused(
+                    Code::WrongLastNumber,
+                    format!("that would skip over {MAX_LOST} numbers; check it for a typing error"),
+                )),
                 Some(last) if last >= next => {
                     let lost = last + 1 - next;
                     if lost != agreed_to_skip {
-                        return Err(Error::Refused(format!(
-                            "this store's next number is {}, so that would skip {lost} for good: check it for a typing \
-                             error. If those documents were sent out and are lost, add --skip {lost}",
-                            Number::new(&settings.invoicing.number_prefix, next)
-                        )));
+                        return Err(Error::refused(
+                            Code::NumbersWouldBeSkipped,
+                            format!(
+                                "this store's next number is {}, so that would skip {lost} for good: check it for a typing \
+                             error. If those documents were sent out and are lost, confirm that you skip {lost}",
+                                Number::new(&settings.invoicing.number_prefix, next)
+                            ),
+                        ));
                     }
                     books.used = Some(first..=last);
                     books.lost.push(next..=last);
                     Ok((lost, vec![books.write(version)]))
                 }
-                _ => Err(Error::Refused(format!(
-                    "this store has numbers up to {}, so the last one cannot be lower",
-                    next - 1
-                ))),
+                _ => Err(Error::refused(
+                    Code::WrongLastNumber,
+                    format!("this store has numbers up to {}, so the last one cannot be lower", next - 1),
+                )),
             }
         };
         self.platform.transact(plan).await
@@ -89,17 +94,22 @@ impl Invoicing {
 
     /// A number with a foreign prefix is a typing error, or is from another operator's sequence.
     async fn sequence_of(&self, number: &str, prefix_in_force: &str) -> Result<u64, Error> {
-        let unreadable = || Error::Refused("the last number must end in its sequence number, like INV-000123".into());
+        let unreadable = || {
+            Error::refused(Code::WrongLastNumber, "the last number must end in its sequence number, like INV-000123")
+        };
         let sequence = books::sequence_in(number).ok_or_else(unreadable)?;
         let newest = self.last_number().await?;
         let known = ["", prefix_in_force, newest.as_ref().map_or("", |newest| prefix_of(newest.as_str()))];
         if known.iter().any(|prefix| prefix.eq_ignore_ascii_case(prefix_of(number))) {
             return Ok(sequence);
         }
-        Err(Error::Refused(format!(
-            "{number:?} is not a number of this store, whose prefix is {prefix_in_force:?}: check it for a typing \
+        Err(Error::refused(
+            Code::WrongLastNumber,
+            format!(
+                "{number:?} is not a number of this store, whose prefix is {prefix_in_force:?}: check it for a typing \
              error. If number_prefix was changed after the backup, apply those settings first"
-        )))
+            ),
+        ))
     }
 }
 

@@ -9,7 +9,7 @@ mod settlement;
 mod survey;
 mod terms;
 
-use farebox_contract::Month;
+use farebox_contract::{Code, Month};
 use farebox_platform::store::{Action, CommitError, Versioned, commit_each, in_parallel, lanes};
 use farebox_platform::{Error, Fault};
 use jiff::Timestamp;
@@ -110,10 +110,8 @@ impl Close<'_> {
                 return Ok(());
             }
             Some(other) if other.month != month => {
-                return Err(refused(format!(
-                    "the close of {0} has not finished: run `farebox close {0}` first",
-                    other.month
-                )));
+                let why = format!("the close of {0} has not finished: close {0} again first", other.month);
+                return Err(Error::refused(Code::CloseUnfinished, why).into());
             }
             Some(_) => {}
             None if !self.may_begin(&terms, books.value.closed, settings.version).await? => return Ok(()),
@@ -211,8 +209,4 @@ impl Close<'_> {
         *books = Versioned { value: moved, version: books.version + 1 };
         Ok(())
     }
-}
-
-fn refused(why: String) -> Stop {
-    Stop::Failed(Error::Refused(why))
 }

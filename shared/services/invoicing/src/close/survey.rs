@@ -1,6 +1,6 @@
 //! Before a close begins it looks at every account, so that it refuses at once and not halfway.
 
-use farebox_contract::Month;
+use farebox_contract::{Code, Month};
 use farebox_platform::Error;
 use farebox_platform::settings::Policy;
 use farebox_platform::store::{Condition, Kind};
@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::customers::{OpenAccount, OpenAccounts, OpenRun, open_accounts};
 use super::terms::TermsByMonth;
-use super::{Close, Stop, refused};
+use super::{Close, Stop};
 use crate::SERVICE;
 
 /// The survey that a deadline has cut short, if there is one.
@@ -38,7 +38,8 @@ impl Close<'_> {
     ) -> Result<bool, Stop> {
         let (month, basis) = (terms.month, (terms.month, closed, settings_version));
         if self.invoicing.today(&terms.current.zone()?) <= month.last_day() {
-            return Err(refused(format!("{month} has not ended yet in {}", terms.current.zone)));
+            let why = format!("{month} has not ended yet in {}", terms.current.zone);
+            return Err(Error::refused(Code::MonthNotEnded, why).into());
         }
         let begun = self.unfinished().await?.filter(|begun| begun.basis == basis);
         let mut survey = begun.clone().unwrap_or(Survey { basis, after: None, earliest: month, has_invoices: false });
@@ -60,11 +61,12 @@ impl Close<'_> {
             self.keep(None).await?;
         }
         if survey.earliest < month {
-            return Err(refused(format!(
+            let why = format!(
                 "{} has rides that are not invoiced: close it first, \
                  or make it history with `from` under [invoicing] in the settings",
                 survey.earliest
-            )));
+            );
+            return Err(Error::refused(Code::EarlierMonthOpen, why).into());
         }
         Ok(survey.has_invoices)
     }
@@ -124,13 +126,16 @@ impl Close<'_> {
         if is_local || !self.is_scheduled() || account.lines() <= MAX_SCHEDULED_LINES {
             return Ok(());
         }
-        Err(Error::Refused(format!(
-            "customer {:?} has {} lines to invoice, and a scheduled close takes {MAX_SCHEDULED_LINES} at most: \
-             run `farebox --stack NAME close {}`",
-            account.customer,
-            account.lines(),
-            self.report.month
-        )))
+        Err(Error::refused(
+            Code::TooLargeForTheSchedule,
+            format!(
+                "customer {:?} has {} lines to invoice, and a scheduled close takes {MAX_SCHEDULED_LINES} at most: \
+             close {} from the command line",
+                account.customer,
+                account.lines(),
+                self.report.month
+            ),
+        ))
     }
 
     /// An operator's close looks at everything afresh.

@@ -1,4 +1,4 @@
-use farebox_contract::Month;
+use farebox_contract::{Code, Month};
 use farebox_platform::settings::time_zone;
 use farebox_platform::store::{Action, Kind, Store};
 use farebox_platform::{Error, Fault};
@@ -43,8 +43,12 @@ impl Terms {
 
     /// With no seller and nothing taxable, no rate is needed, and it counts as zero.
     pub(crate) fn tax_percent(&self, anything_taxable: bool) -> Result<Decimal, Error> {
-        let unset =
-            |why| Error::Refused(format!("{why}, so set tax_percent under [invoicing] in the settings (0 for none)"));
+        let unset = |why| {
+            Error::refused(
+                Code::TaxRateMissing,
+                format!("{why}, so set tax_percent under [invoicing] in the settings (0 for none)"),
+            )
+        };
         match self.invoicing.tax_percent {
             Some(percent) => Ok(percent),
             None if anything_taxable => Err(unset("tax comes on top of some of these amounts")),

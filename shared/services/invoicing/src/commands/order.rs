@@ -1,6 +1,6 @@
 //! Keeps the commands for an invoice in the order in which they were sent, also where some stand in quarantine.
 
-use farebox_contract::check_id;
+use farebox_contract::{Code, check_id};
 use farebox_platform::Error;
 use farebox_platform::delivery::{Consumer, Message};
 use farebox_platform::quarantine::waitlist::{self, Turn};
@@ -52,11 +52,14 @@ impl Commands {
             {
                 continue;
             }
-            return Err(Error::Refused(format!(
-                "it waits for entry {}, an earlier command for this invoice. Retry that one, or have it sent again \
+            return Err(Error::refused(
+                Code::CommandOutOfTurn,
+                format!(
+                    "it waits for entry {}, an earlier command for this invoice. Retry that one, or have it sent again \
                  mended under the same commandId, or dismiss it; then retry this one",
-                earlier.entry_id
-            )));
+                    earlier.entry_id
+                ),
+            ));
         }
         Ok(())
     }

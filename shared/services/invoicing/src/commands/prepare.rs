@@ -1,6 +1,6 @@
 //! Gathers what a command needs from outside its invoice.
 
-use farebox_contract::{Money, PaymentStatus, visible};
+use farebox_contract::{Code, Money, PaymentStatus, visible};
 use farebox_platform::Error;
 use farebox_platform::store::{Action, Kind, Store, Versioned, commit_each};
 use jiff::civil::Date;
@@ -52,7 +52,10 @@ impl Invoicing {
         Ok(match instruction {
             // The invoice that gets this number one day would hide the draft.
             Instruction::CreateDraft { .. } if Number::could_be(&stream.id, &settings.invoicing.number_prefix) => {
-                return Err(Error::Refused("a draft's id must not look like an invoice number; choose another".into()));
+                return Err(Error::refused(
+                    Code::DraftIdLooksLikeANumber,
+                    "a draft's id must not look like an invoice number; choose another",
+                ));
             }
             Instruction::CreateDraft { customer_id, currency } => {
                 Command::Draft { id: stream.id.clone(), customer: customer_id, currency }.into()
@@ -116,9 +119,10 @@ impl Invoicing {
             None => vec![PAYMENTS.insert(key, number)],
             Some(paid) if paid.value == *number => Vec::new(),
             Some(Versioned { value: other, .. }) => {
-                return Err(Error::Refused(format!(
-                    "payment {id:?} belongs to {other}; give each invoice's share its own id"
-                )));
+                return Err(Error::refused(
+                    Code::PaymentOfAnotherInvoice,
+                    format!("payment {id:?} belongs to {other}; give each invoice's share its own id"),
+                ));
             }
         };
         Ok(Prepared { command: Command::RecordPayment { id, status, amount }, alongside, pages: Vec::new() })

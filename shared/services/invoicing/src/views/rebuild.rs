@@ -1,3 +1,4 @@
+use farebox_contract::Code;
 use farebox_platform::store::{Action, Condition, Versioned, in_parallel};
 use farebox_platform::{Error, Fault};
 
@@ -13,7 +14,10 @@ impl Invoicing {
         let views: Vec<_> = ALL.iter().copied().filter(|view| name.is_none_or(|name| name == view.name())).collect();
         if views.is_empty() {
             let known = names().collect::<Vec<_>>().join(", ");
-            return Err(Error::NotFound(format!("there is no view {:?}; there are {known}", name.unwrap_or_default())));
+            return Err(Error::not_found(
+                Code::UnknownView,
+                format!("there is no view {:?}; there are {known}", name.unwrap_or_default()),
+            ));
         }
         let (mut count, mut after) = (0, None);
         loop {

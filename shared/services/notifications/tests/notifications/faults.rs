@@ -1,3 +1,4 @@
+use farebox_contract::Code;
 use farebox_testkit::Mishap;
 use futures::FutureExt;
 
@@ -118,7 +119,7 @@ async fn an_invoice_whose_pdf_cannot_be_made_shows_and_blocks_nothing() {
     let events = [of_invoice("InvoiceIssued", json!({})), charged("r-1", "c-1")];
     office.post().document_error = Some(Fault::new("throttled").into());
     assert_eq!(office.deliver(&events).await, [Outcome::Retry(Fault::new("throttled")), NEW]);
-    office.post().document_error = Some(Error::Refused("the seller has no name".into()));
+    office.post().document_error = Some(Error::refused(Code::DetailsMissing, "the seller has no name"));
     assert_eq!(office.deliver(&events).await, [DUPLICATE; 2]);
     assert_eq!(office.statuses().await, [Status::Failed, Status::Sent]);
     assert_eq!(office.entries().await[0].reason(office.world.clock.now()), Some("the seller has no name"));

@@ -1,3 +1,4 @@
+use farebox_contract::Code;
 use farebox_platform::store::Store;
 
 use super::*;
@@ -115,7 +116,10 @@ async fn switching_off_leaves_no_backlog() {
     office.deliver(&[charged("r-1", "c-1")]).await;
     office.world.configure("", &[]).await;
     assert_eq!(office.send_waiting().await.skipped, 1);
-    assert_eq!(office.resend_first().await, Err(Error::Refused("the settings send no receipt by email".into())));
+    assert_eq!(
+        office.resend_first().await,
+        Err(Error::refused(Code::MessageSwitchedOff, "the settings send no receipt by email"))
+    );
 }
 
 #[tokio::test]
