@@ -96,7 +96,7 @@ BUGS = [
     ),
     Bug(
         "a repricing does not wait for cached settings",
-        "operations/src/config.rs",
+        "operations/src/admin/config.rs",
         "CACHE_LIFETIME.unsigned_abs() + BATCH_UNDER_WAY",
         "Duration::ZERO * (CACHE_LIFETIME.unsigned_abs() + BATCH_UNDER_WAY).subsec_nanos()",
     ),

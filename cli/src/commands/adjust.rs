@@ -1,6 +1,7 @@
 use anyhow::Result;
 use farebox_billing::{Reason, Revision};
 use farebox_operations::ChargeView;
+use farebox_operations::commands;
 
 use super::Context;
 use super::options::Author;
@@ -28,8 +29,8 @@ impl Adjust {
         let reason = Reason::new(&self.reason)?;
         let farebox = context.target.open().await?.acting_as(self.author.actor()?);
         let revision = match &self.amount {
-            Some(amount) => farebox.adjust(&self.rental, amount, &reason).await?,
-            None => farebox.restore_first_ride(&self.rental, &reason).await?,
+            Some(amount) => commands::adjust(&farebox, &self.rental, amount, &reason).await?,
+            None => commands::restore_first_ride(&farebox, &self.rental, &reason).await?,
         };
         show(revision, context)
     }

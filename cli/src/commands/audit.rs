@@ -1,4 +1,5 @@
 use anyhow::{Result, bail};
+use farebox_operations::admin;
 use farebox_operations::{AuditOptions, AuditReport, Difference, Scope};
 use farebox_platform::Fault;
 use jiff::{SignedDuration, Timestamp};
@@ -25,7 +26,7 @@ impl Audit {
             wrong_prices += usize::from(difference.scope == Scope::Price);
             Ok(output.result(&difference, in_words(&difference)).map_err(Fault::new)?)
         };
-        let report = farebox.audit(AuditOptions { repair: self.repair, since }, &mut show).await?;
+        let report = admin::audit(&farebox, AuditOptions { repair: self.repair, since }, &mut show).await?;
         let AuditReport { checked, differences, repaired } = report;
         let left = counted(differences, "difference", "differences");
         let repaired = if self.repair { format!(", {repaired} repaired") } else { String::new() };

@@ -3,6 +3,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context as _, Result};
 use farebox_files::PrivateFile;
+use farebox_operations::admin;
 use serde_json::json;
 
 use super::{Context, audit};
@@ -36,7 +37,7 @@ impl Export {
         anyhow::ensure!(!self.file.exists(), "{} exists already; choose another name", self.file.display());
         let farebox = context.target.snapshot().await?;
         let mut file = PrivateFile::create(&self.file).with_context(unwritten)?;
-        let records = farebox.export(&mut file).await?;
+        let records = admin::export(&farebox, &mut file).await?;
         file.finish_as_new().with_context(unwritten)?;
         let words = format!("Exported {} to {}.", counted(records, "record", "records"), self.file.display());
         context.output.result(&json!({ "records": records }), words)
@@ -46,7 +47,7 @@ impl Export {
 impl Import {
     pub async fn run(self, context: &Context) -> Result<()> {
         let file = File::open(&self.file).with_context(|| format!("cannot read {}", self.file.display()))?;
-        let imported = context.target.create().await?.import(file).await?;
+        let imported = admin::import(&context.target.create().await?, file).await?;
         let last = imported.last_number.as_ref().map_or("none", |number| number.as_str());
         let words = format!(
             "Imported {}. Rides are charged from now on; issuing and mail are on hold.\n\
@@ -66,7 +67,7 @@ impl Resume {
             note(format_args!("warning: {}", audit::in_words(&difference)));
             Ok(())
         };
-        let lost = context.target.open().await?.resume_skipping(last, self.skip, &mut warn).await?;
+        let lost = admin::resume_skipping(&context.target.open().await?, last, self.skip, &mut warn).await?;
         let mut words = "Issuing and mail are on again.".to_owned();
         if lost > 0 {
             let lost = counted(lost as usize, "document that was sent out is", "documents that were sent out are");

@@ -1,5 +1,6 @@
 use anyhow::Result;
 use farebox_contract::Money;
+use farebox_operations::queries;
 use farebox_operations::{AdjustmentView, ChargeFilter, ChargeView};
 
 use super::Context;
@@ -25,7 +26,7 @@ impl Charges {
     pub async fn run(self, context: &Context) -> Result<()> {
         let farebox = context.target.open().await?;
         let filter = ChargeFilter { customer: self.customer, rental: self.rental, days: self.days.into() };
-        context.output.list(farebox.charges(filter).await?, self.listing.format, farebox.zone().await?).await
+        context.output.list(queries::charges(&farebox, filter).await?, self.listing.format, farebox.zone().await?).await
     }
 }
 

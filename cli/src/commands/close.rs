@@ -2,6 +2,8 @@ use anyhow::Result;
 use farebox_contract::{Month, Totals};
 use farebox_invoicing::CloseReport;
 use farebox_operations::Closed;
+use farebox_operations::commands;
+use farebox_operations::jobs;
 use jiff::Timestamp;
 
 use super::Context;
@@ -21,7 +23,7 @@ impl Close {
     pub async fn run(self, context: &Context) -> Result<()> {
         let farebox = context.target.open().await?;
         settings_file::refuse_unapplied(&farebox, &context.target).await?;
-        let closed = farebox.close(self.month, self.dry_run).await?;
+        let closed = commands::close(&farebox, self.month, self.dry_run).await?;
         let mut lines = vec![outcome(&closed.report, self.dry_run)];
         lines.extend(cautions(&closed, &context.target.command()));
         context.output.result(&closed, lines.join("\n"))
@@ -31,7 +33,7 @@ impl Close {
 pub async fn tick(context: &Context) -> Result<()> {
     let farebox = context.target.open().await?;
     settings_file::refuse_unapplied(&farebox, &context.target).await?;
-    let report = farebox.tick(Timestamp::MAX).await?;
+    let report = jobs::tick(&farebox, Timestamp::MAX).await?;
     let mut lines: Vec<_> = report.closes.iter().map(|close| outcome(close, false)).collect();
     lines.push(format!("{} overdue.", counted(report.overdue, "invoice became", "invoices became")));
     lines.extend(report.audit.as_ref().map(|audit| {

@@ -3,6 +3,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context as _, Result, bail};
 use farebox_billing::Reason;
+use farebox_operations::admin;
 use farebox_operations::{ApplyOptions, ApplyReport, Repricing};
 use serde_json::json;
 
@@ -63,10 +64,10 @@ impl Apply {
         let farebox = farebox.acting_as(self.author.actor()?);
         let reprice = self.reprice.then(|| Reason::new(&self.reason)).transpose()?;
         let is_real_on_a_stack = !self.dry_run && context.target.is_stack();
-        if is_real_on_a_stack && (self.reprice || farebox.changes_tariff_in_force(&source).await?) {
+        if is_real_on_a_stack && (self.reprice || admin::changes_tariff_in_force(&farebox, &source).await?) {
             note("A change of tariff waits 90 seconds, until no function can still use the old one.");
         }
-        let report = farebox.apply_settings(source, ApplyOptions { reprice, dry_run: self.dry_run }).await?;
+        let report = admin::apply_settings(&farebox, source, ApplyOptions { reprice, dry_run: self.dry_run }).await?;
         if !report.undecided_plans.is_empty() {
             note(format_args!(
                 "note: the price of these plans may be that of a pass, so their rides go to quarantine until you list them \

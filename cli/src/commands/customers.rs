@@ -1,6 +1,8 @@
 mod import;
 
 use anyhow::Result;
+use farebox_operations::commands;
+use farebox_operations::queries;
 use farebox_operations::{CustomerView, Erasure, IfStillNeeded};
 
 use super::options::Listing;
@@ -37,12 +39,12 @@ impl Customers {
             Some(Action::Import(import)) => return import.run(context).await,
             Some(Action::Erase { id, force }) => {
                 let if_needed = if force { IfStillNeeded::Erase } else { IfStillNeeded::Refuse };
-                let erasure = context.target.existing().await?.erase_contact(&id, if_needed).await?;
+                let erasure = commands::erase_contact(&context.target.existing().await?, &id, if_needed).await?;
                 context.output.result(&erasure, describe(&erasure, context))?;
             }
             None => {
                 let farebox = context.target.open().await?;
-                let customers = farebox.customers(self.customer.as_deref()).await?;
+                let customers = queries::customers(&farebox, self.customer.as_deref()).await?;
                 context.output.list(customers, self.listing.format, farebox.zone().await?).await?;
             }
         }

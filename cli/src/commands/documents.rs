@@ -7,6 +7,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use farebox_contract::Month;
 use farebox_documents::Format;
 use farebox_files::PrivateFile;
+use farebox_operations::commands;
 use futures::TryStreamExt;
 use indicatif::ProgressBar;
 use serde_json::json;
@@ -42,7 +43,7 @@ pub enum Action {
 
 impl Single {
     pub async fn write(self, format: Format, context: &Context) -> Result<()> {
-        let file = context.target.open().await?.render(&self.number, format).await?;
+        let file = commands::render(&context.target.open().await?, &self.number, format).await?;
         write(&self.output, &file.bytes)?;
         let path = self.output.display().to_string();
         context.output.result(&json!({ "file": path }), printable(&format!("Wrote {path}.")))
@@ -54,7 +55,7 @@ impl Action {
         let Self::Export { month, output, kind } = self;
         let farebox = context.target.open().await?;
         let formats = kind.map_or(Format::ALL.to_vec(), |kind| vec![kind]);
-        let mut files = farebox.export_documents(month, &formats).await?;
+        let mut files = commands::export_documents(&farebox, month, &formats).await?;
         make_private_folder(&output).with_context(|| format!("cannot make the folder {}", output.display()))?;
 
         let (bar, mut written, mut refused) = (ProgressBar::new_spinner(), 0, 0);

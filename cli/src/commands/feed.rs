@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Context as _, Result};
 use farebox_files::InputFile;
 use farebox_intake::payment_event;
+use farebox_operations::commands;
 use farebox_operations::{Farebox, RunReport, Submitted};
 use farebox_platform::{Error, Fault};
 use indicatif::HumanCount;
@@ -44,7 +45,7 @@ impl Feed {
         let mut report = RunReport::default();
         let what = self.what;
         let input = std::mem::take(&mut self.files).into_iter().flat_map(move |file| messages(file, what));
-        let result = farebox.run(input, &mut report, &mut watcher).await;
+        let result = commands::run(&farebox, input, &mut report, &mut watcher).await;
         let left_out = watcher.left_out();
         let finished = watcher.finish();
         if result.is_ok() || report.read > 0 {

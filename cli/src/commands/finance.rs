@@ -4,6 +4,8 @@ use anyhow::Result;
 use farebox_contract::Month;
 use farebox_invoicing::views::{self, Ageing, DayRevenue, Receivable};
 use farebox_invoicing::{Amounts, MonthReport};
+use farebox_operations::admin;
+use farebox_operations::queries;
 use futures::{StreamExt, stream};
 use jiff::tz::TimeZone;
 use serde_json::json;
@@ -47,7 +49,7 @@ pub enum Views {
 
 impl Report {
     pub async fn run(self, context: &Context) -> Result<()> {
-        let reports = context.target.open().await?.report(self.month).await?;
+        let reports = queries::report(&context.target.open().await?, self.month).await?;
         if reports.is_empty() {
             note(format_args!("Nothing was invoiced up to the end of {}.", self.month));
         }
@@ -78,9 +80,12 @@ impl Receivables {
     pub async fn run(self, context: &Context) -> Result<()> {
         let (farebox, format) = (context.target.open().await?, self.listing.format);
         match self.each {
-            true => context.output.list(farebox.receivables(), format, TimeZone::UTC).await,
+            true => context.output.list(queries::receivables(&farebox), format, TimeZone::UTC).await,
             false => {
-                context.output.list(stream::iter(farebox.ageing().await?).map(Ok).boxed(), format, TimeZone::UTC).await
+                context
+                    .output
+                    .list(stream::iter(queries::ageing(&farebox).await?).map(Ok).boxed(), format, TimeZone::UTC)
+                    .await
             }
         }
     }
@@ -88,7 +93,7 @@ impl Receivables {
 
 impl Revenue {
     pub async fn run(self, context: &Context) -> Result<()> {
-        let days = context.target.open().await?.revenue(self.days.into()).await?;
+        let days = queries::revenue(&context.target.open().await?, self.days.into()).await?;
         context.output.list(stream::iter(days).map(Ok).boxed(), self.listing.format, TimeZone::UTC).await
     }
 }
@@ -96,7 +101,7 @@ impl Revenue {
 impl Views {
     pub async fn run(self, context: &Context) -> Result<()> {
         let Self::Rebuild { name } = self;
-        let invoices = context.target.open().await?.rebuild_views(name.as_deref()).await?;
+        let invoices = admin::rebuild_views(&context.target.open().await?, name.as_deref()).await?;
         let words = format!("Rebuilt from the events of {}.", counted(invoices, "invoice", "invoices"));
         context.output.result(&json!({ "invoices": invoices }), words)
     }

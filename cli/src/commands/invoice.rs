@@ -3,6 +3,8 @@ use farebox_contract::{Currency, Money, PaymentStatus};
 use farebox_documents::Format;
 use farebox_invoicing::{Instruction, Request};
 use farebox_operations::Farebox;
+use farebox_operations::commands;
+use farebox_operations::queries;
 
 use super::{Context, documents, invoice_details};
 use crate::output::{note, printable};
@@ -133,7 +135,7 @@ impl Change {
             settings_file::refuse_unapplied(&farebox, &context.target).await?;
         }
         if let Self::Create { customer, .. } = &self
-            && !farebox.knows_customer(customer).await?
+            && !queries::knows_customer(&farebox, customer).await?
         {
             note(printable(&format!(
                 "note: customer {customer:?} has no rides, invoices or contact data. Check the id, or store their \
@@ -142,20 +144,20 @@ impl Change {
             )));
         }
         let (invoice, command) = self.into_instruction(&farebox).await?;
-        let result = farebox.execute_once(&Request { command_id, invoice, command }).await?;
+        let result = commands::execute_once(&farebox, &Request { command_id, invoice, command }).await?;
         let result = result.context("this --command-id was used for a different command, so nothing was done")?;
         farebox.catch_up().await?;
         if let Some(reason) = result.reason {
             bail!(reason);
         }
         let issued = result.number.as_ref().map(|number| format!("Issued {number}. ")).unwrap_or_default();
-        let standing = invoice_details::standing(&farebox.summary(&result.invoice_id).await?);
+        let standing = invoice_details::standing(&queries::summary(&farebox, &result.invoice_id).await?);
         context.output.result(&result, printable(&format!("{issued}{standing}")))
     }
 
     async fn into_instruction(self, farebox: &Farebox) -> Result<(String, Instruction)> {
         let money = async |named: &Named, amount: &str| -> Result<Money> {
-            Ok(Money::parse(amount, farebox.invoice(&named.reference).await?.currency)?)
+            Ok(Money::parse(amount, queries::invoice(&farebox, &named.reference).await?.currency)?)
         };
         let (instruction, named) = match self {
             Self::Create { id, customer, currency } => {

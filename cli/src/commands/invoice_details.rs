@@ -3,6 +3,7 @@
 use anyhow::Result;
 use farebox_contract::{Currency, Money};
 use farebox_invoicing::{Status, Subject, Summary};
+use farebox_operations::queries;
 use farebox_operations::{HistoryEntry, InvoiceLine};
 use futures::{StreamExt, stream};
 
@@ -11,7 +12,7 @@ use crate::output::{Format, Listed, Table, Value, printable};
 
 pub async fn show(reference: &str, context: &Context) -> Result<()> {
     let farebox = context.target.open().await?;
-    let details = farebox.invoice_details(reference).await?;
+    let details = queries::invoice_details(&farebox, reference).await?;
     let (summary, mut table) = (&details.summary, Table::new(farebox.zone().await?));
     details.lines.iter().for_each(|line| table.row(values(line, summary.currency)));
     let discount = ("Loyalty discount", -summary.discount);
@@ -52,7 +53,7 @@ pub fn standing(summary: &Summary) -> String {
 
 pub async fn history(reference: &str, context: &Context) -> Result<()> {
     let farebox = context.target.open().await?;
-    let entries = stream::iter(farebox.invoice_history(reference).await?).map(Ok).boxed();
+    let entries = stream::iter(queries::invoice_history(&farebox, reference).await?).map(Ok).boxed();
     context.output.list(entries, Format::Table, farebox.zone().await?).await
 }
 

@@ -2,6 +2,7 @@ use anyhow::Result;
 use farebox_contract::Month;
 use farebox_invoicing::{Status, Summary};
 use farebox_operations::InvoiceFilter;
+use farebox_operations::queries;
 
 use super::options::{DayRange, Listing};
 use super::{Context, documents};
@@ -33,7 +34,8 @@ impl Invoices {
             return action.run(context).await;
         }
         let farebox = context.target.open().await?;
-        let invoices = farebox.invoices(InvoiceFilter { customer, period, status, days: days.into() }).await?;
+        let invoices =
+            queries::invoices(&farebox, InvoiceFilter { customer, period, status, days: days.into() }).await?;
         context.output.list(invoices, listing.format, farebox.zone().await?).await?;
         Ok(super::Status::Done)
     }

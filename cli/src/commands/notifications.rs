@@ -5,6 +5,8 @@ use anyhow::{Result, bail};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use farebox_notifications::ledger::Status;
 use farebox_notifications::{BUILT_IN_WORDING, MessageKind, Preview, Report};
+use farebox_operations::commands;
+use farebox_operations::queries;
 use farebox_operations::{NotificationFilter, NotificationView};
 use futures::TryStreamExt;
 use serde_json::json;
@@ -83,7 +85,7 @@ impl Notifications {
         match self.action {
             None => {
                 let farebox = target.open().await?;
-                let messages = farebox.notifications(self.filter.into()).await?;
+                let messages = queries::notifications(&farebox, self.filter.into()).await?;
                 output.list(messages, self.listing.format, farebox.zone().await?).await
             }
             Some(Action::Resend { ids, filter }) => resend(ids, filter, context).await,
@@ -106,9 +108,9 @@ impl Notifications {
 async fn resend(mut ids: Vec<String>, filter: Filter, context: &Context) -> Result<()> {
     let farebox = context.target.open().await?;
     if ids.is_empty() {
-        ids = farebox.notifications(filter.into()).await?.map_ok(|view| view.id).try_collect().await?;
+        ids = queries::notifications(&farebox, filter.into()).await?.map_ok(|view| view.id).try_collect().await?;
     }
-    let Report { sent, skipped, .. } = farebox.resend(&ids).await?;
+    let Report { sent, skipped, .. } = commands::resend(&farebox, &ids).await?;
     let queued = counted(ids.len(), "message", "messages");
     let words = match context.target.is_stack() {
         true => format!("Queued {queued}, which the stack sends within five minutes."),

@@ -2,6 +2,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use farebox_files::{InputFile, ReadOptions, StatusMapping};
+use farebox_operations::admin;
 use farebox_sqlite::SqliteStore;
 
 use super::feed::{Fed, Feed};
@@ -30,7 +31,7 @@ impl Payments {
         let options = ReadOptions { ignored_columns, statuses, ..form.into() };
         let files = vec![InputFile::payments(&file, &options)?];
         let farebox = if dry_run {
-            context.target.open().await?.rehearsal(Arc::new(SqliteStore::temporary()?))
+            admin::rehearsal(&context.target.open().await?, Arc::new(SqliteStore::temporary()?))
         } else {
             context.target.create().await?
         };

@@ -1,5 +1,7 @@
 use anyhow::Result;
 use farebox_billing::Reason;
+use farebox_operations::commands;
+use farebox_operations::queries;
 use farebox_operations::{QuarantineFilter, QuarantineView, RetryReport};
 use futures::TryStreamExt;
 use serde_json::json;
@@ -79,28 +81,28 @@ impl Quarantine {
         let (farebox, output) = (context.target.open().await?, context.output);
         match self.action {
             None => {
-                let entries = farebox.quarantine(self.filter.among(Vec::new())).await?;
+                let entries = queries::quarantine(&farebox, self.filter.among(Vec::new())).await?;
                 output.list(entries, self.listing.format, farebox.zone().await?).await?;
             }
             Some(Action::Show { id }) => {
-                let mut entries = farebox.quarantine(self.filter.among(vec![id])).await?;
+                let mut entries = queries::quarantine(&farebox, self.filter.among(vec![id])).await?;
                 while let Some(entry) = entries.try_next().await? {
                     output.result(&entry, describe(&entry))?;
                 }
             }
             Some(Action::Retry { ids, .. }) => {
                 settings_file::refuse_unapplied(&farebox, &context.target).await?;
-                let report = farebox.retry_quarantined(self.filter.among(ids)).await?;
+                let report = commands::retry_quarantined(&farebox, self.filter.among(ids)).await?;
                 output.result(&report, summary(&report, context))?;
                 return Ok(Status::after_rejecting(report.rejected));
             }
             Some(Action::Accept { id, reason, author }) => {
                 settings_file::refuse_unapplied(&farebox, &context.target).await?;
                 let farebox = farebox.acting_as(author.actor()?);
-                adjust::show(farebox.accept_quarantined(&id, &Reason::new(&reason)?).await?, context)?;
+                adjust::show(commands::accept_quarantined(&farebox, &id, &Reason::new(&reason)?).await?, context)?;
             }
             Some(Action::Dismiss { ids, .. }) => {
-                let dismissed = farebox.dismiss_quarantined(self.filter.among(ids)).await?;
+                let dismissed = commands::dismiss_quarantined(&farebox, self.filter.among(ids)).await?;
                 let words = format!("Dismissed {}.", counted(dismissed, "entry", "entries"));
                 output.result(&json!({ "dismissed": dismissed }), words)?;
             }

@@ -1,6 +1,7 @@
 use anyhow::Result;
 use farebox_contract::Money;
 use farebox_operations::QuoteRequest;
+use farebox_operations::queries;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use rust_decimal::Decimal;
@@ -39,7 +40,7 @@ impl Quote {
             note(format_args!("note: {}", printable(&unapplied.to_string())));
         }
         let Self { seconds, meters, reserved_seconds, plan, at } = self;
-        let quote = farebox.quote(QuoteRequest { seconds, meters, reserved_seconds, plan, at }).await?;
+        let quote = queries::quote(&farebox, QuoteRequest { seconds, meters, reserved_seconds, plan, at }).await?;
         let units = |amount: Decimal| {
             let mut amount = amount.normalize();
             amount.rescale(amount.scale().max(quote.currency.decimals()));

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use farebox_aws::lambda::{self, Failures, Invocation, queue, telemetry};
 use farebox_invoicing::{Commands, Invoicing};
+use farebox_operations::jobs;
 use farebox_operations::{Farebox, Outbox, TickReport};
 use farebox_platform::Fault;
 
@@ -34,7 +35,7 @@ async fn handle(farebox: &Farebox, invocation: Invocation) -> Result<Failures, F
 
 async fn tick(farebox: &Farebox) -> Result<(), Fault> {
     let mut report = None;
-    let outcome = farebox.tick_if_due(farebox.platform().clock.now() + TICK, &mut report).await;
+    let outcome = jobs::tick_if_due(&farebox, farebox.platform().clock.now() + TICK, &mut report).await;
     if let Some(TickReport { closes, overdue, audit }) = report {
         let issued: usize = closes.iter().map(|close| close.issued).sum();
         tracing::info!(issued, overdue, ?audit, "scheduled work done");

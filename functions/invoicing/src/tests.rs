@@ -1,6 +1,7 @@
 use std::sync::Arc;
 
 use farebox_customers::{Contact, Update};
+use farebox_operations::commands;
 use farebox_operations::events_of;
 use farebox_platform::outbox::FactLog;
 use farebox_testkit::{RecordingBus, World, utc};
@@ -29,14 +30,14 @@ async fn announced(world: &World, kind: &str) -> usize {
 async fn a_charge_from_the_bus_is_invoiced() {
     let world = World::default();
     invoke(&world, CHARGE).await;
-    assert_eq!(farebox(&world).close("2026-11".parse().unwrap(), false).await.unwrap().report.issued, 1);
+    assert_eq!(commands::close(&farebox(&world), "2026-11".parse().unwrap(), false).await.unwrap().report.issued, 1);
 }
 
 #[tokio::test]
 async fn commands_issue_an_invoice_that_the_schedule_finds_overdue() {
     let world = World::default();
     let contact = Contact { customer_id: "c-1".into(), ..Contact::default() };
-    farebox(&world).update_contacts(&[Update::new(contact).unwrap()]).await.unwrap();
+    commands::update_contacts(&farebox(&world), &[Update::new(contact).unwrap()]).await.unwrap();
     invoke(&world, COMMANDS).await;
     invoke(&world, SCHEDULE).await;
     assert_eq!((announced(&world, "InvoiceIssued").await, announced(&world, "InvoiceOverdue").await), (1, 0));

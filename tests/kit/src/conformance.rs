@@ -12,7 +12,7 @@ pub async fn check(store: &dyn Store, run: &str) {
     suite.each_condition_holds_exactly_when_it_should().await;
     suite.adding_starts_from_zero_and_keeps_the_rest().await;
     suite.a_range_is_ordered_by_bytes_and_paged().await;
-    suite.a_wide_partition_is_read_like_any_other().await;
+    suite.a_sharded_partition_is_read_like_any_other().await;
     suite.a_scan_finds_its_prefix_across_pages().await;
     suite.a_commit_is_full_at_its_limit_and_takes_each_key_once().await;
 }
@@ -131,9 +131,9 @@ impl Suite<'_> {
         }
     }
 
-    async fn a_wide_partition_is_read_like_any_other(&self) {
+    async fn a_sharded_partition_is_read_like_any_other(&self) {
         let sorts: Vec<_> = (100..500).map(|number| number.to_string()).collect();
-        let records: Vec<_> = sorts.iter().map(|sort| self.record("wide*a#b", sort, 1)).collect();
+        let records: Vec<_> = sorts.iter().map(|sort| self.record("sharded*a#b", sort, 1)).collect();
         for records in records.chunks(self.store.commit_limit()) {
             self.put(records).await;
         }
@@ -143,7 +143,7 @@ impl Suite<'_> {
         assert_eq!(self.sort_keys_in(&whole, 60).await, sorts);
         let part = Range { first: "110".into(), last: Some("114".into()), ..whole };
         assert_eq!(self.sort_keys_in(&part, 2).await, sorts[10..15]);
-        assert_eq!(self.scanned("wide*", 150).await, records);
+        assert_eq!(self.scanned("sharded*", 150).await, records);
     }
 
     async fn scanned(&self, prefix: &str, limit: usize) -> Vec<Record> {

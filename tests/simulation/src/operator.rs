@@ -3,6 +3,9 @@
 use farebox_billing::Reason;
 use farebox_contract::Month;
 use farebox_customers::{Contact, Update};
+use farebox_operations::admin;
+use farebox_operations::commands;
+use farebox_operations::jobs;
 use farebox_operations::{ApplyOptions, ApplyReport, AuditOptions, QuarantineFilter};
 use farebox_platform::Error;
 
@@ -44,39 +47,44 @@ impl Job {
             Self::Ingest(body) => cloud.ingest.send(body),
             Self::Command(body) => cloud.commands.send(body),
             Self::ImportContacts => {
-                farebox.update_contacts(&scenario.customers().map(contact).collect::<Vec<_>>()).await?
+                commands::update_contacts(&farebox, &scenario.customers().map(contact).collect::<Vec<_>>()).await?
             }
             Self::Configure { tax_percent, tariff } => {
-                let applied = farebox.apply_settings(scenario.settings(tax_percent, tariff), ApplyOptions::default());
+                let applied =
+                    admin::apply_settings(&farebox, scenario.settings(tax_percent, tariff), ApplyOptions::default());
                 unless_overtaken(applied.await)?;
             }
             Self::Reprice(tariff) => {
                 // A reason of its own makes each attempt's messages read differently.
                 let reason = Reason::new(&format!("Repricing {}", cloud.fate.draw(..)))?;
                 let options = ApplyOptions { reprice: Some(reason), dry_run: false };
-                unless_overtaken(farebox.apply_settings(scenario.settings(20, tariff), options).await)?;
+                unless_overtaken(admin::apply_settings(&farebox, scenario.settings(20, tariff), options).await)?;
             }
             Self::Adjust { rental, cents } => {
                 let amount = format!("{}.{:02}", cents / 100, cents % 100);
-                match farebox.adjust(&rental, &amount, &reason).await {
+                match commands::adjust(&farebox, &rental, &amount, &reason).await {
                     // The ride may be a dead letter.
                     Err(Error::NotFound(why)) => {
-                        farebox
-                            .retry_quarantined(QuarantineFilter { rental: Some(rental), ..Default::default() })
-                            .await?;
+                        commands::retry_quarantined(
+                            &farebox,
+                            QuarantineFilter { rental: Some(rental), ..Default::default() },
+                        )
+                        .await?;
                         return Err(Error::NotFound(why));
                     }
                     result => _ = result?,
                 }
             }
-            Self::Close(month) => _ = farebox.close(month, false).await?,
-            Self::Tick => _ = farebox.tick(cloud.fate.within(60_000)).await?,
+            Self::Close(month) => _ = commands::close(&farebox, month, false).await?,
+            Self::Tick => _ = jobs::tick(&farebox, cloud.fate.within(60_000)).await?,
             Self::SendWaiting => {
                 _ = cloud.notifications(cloud.warm_platform()).send_waiting(jiff::Timestamp::MAX).await?;
             }
-            Self::RebuildViews => _ = farebox.rebuild_views(None).await?,
-            Self::RetryQuarantine => _ = farebox.retry_quarantined(QuarantineFilter::default()).await?,
-            Self::Repair => _ = farebox.audit(AuditOptions { repair: true, since: None }, &mut |_| Ok(())).await?,
+            Self::RebuildViews => _ = admin::rebuild_views(&farebox, None).await?,
+            Self::RetryQuarantine => _ = commands::retry_quarantined(&farebox, QuarantineFilter::default()).await?,
+            Self::Repair => {
+                _ = admin::audit(&farebox, AuditOptions { repair: true, since: None }, &mut |_| Ok(())).await?
+            }
         }
         Ok(())
     }

@@ -4,6 +4,7 @@ use anyhow::Result;
 use farebox_contract::{Invalid, parse_json};
 use farebox_customers::Update;
 use farebox_files::{InputFile, Row};
+use farebox_operations::commands;
 use farebox_operations::{Farebox, contact_update};
 use serde::Serialize;
 
@@ -58,7 +59,7 @@ impl ImportContacts {
                 }
             }
             if !dry_run {
-                farebox.update_contacts(&updates).await?;
+                commands::update_contacts(&farebox, &updates).await?;
             }
             tally.read += rows.len();
             tally.imported += updates.len();
@@ -87,7 +88,7 @@ async fn check(farebox: &Farebox, rows: &[Row], revive: &[String]) -> Result<Vec
     };
     let mut checked: Vec<Result<Update, Invalid>> = rows.iter().map(read).collect();
     let valid: Vec<_> = checked.iter().flatten().cloned().collect();
-    let refusals = farebox.contact_refusals(&valid).await?;
+    let refusals = commands::contact_refusals(&farebox, &valid).await?;
     for (update, refusal) in checked.iter_mut().filter(|update| update.is_ok()).zip(refusals) {
         if let Some(refusal) = refusal {
             *update = Err(refusal);

@@ -5,7 +5,7 @@ use aws_sdk_eventbridge::Client;
 use aws_sdk_eventbridge::types::{PutEventsRequestEntry, PutEventsResultEntry};
 use farebox_contract::{Event, Invalid};
 use farebox_platform::outbox::Bus;
-use farebox_platform::store::{in_parallel, lanes};
+use farebox_platform::store::{in_parallel, pack_commits};
 use farebox_platform::{Error, Fault};
 use tokio::sync::OnceCell;
 
@@ -59,7 +59,7 @@ impl Bus for EventBridgeBus {
         let share = |event: &&Event| {
             (source(event).len() + event.kind().len() + event.json().len()).max(MAX_CALL_BYTES / MAX_CALL_ENTRIES)
         };
-        let calls = lanes(events, MAX_CALL_BYTES, share).into_iter().map(|events| self.put(events));
+        let calls = pack_commits(events, MAX_CALL_BYTES, share).into_iter().map(|events| self.put(events));
         let answers = in_parallel(calls.collect()).await.concat();
         log_chains(
             "published",

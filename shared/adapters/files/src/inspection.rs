@@ -6,11 +6,11 @@ use crate::error::Problem;
 use crate::flags::column_flag;
 use crate::numbers::is_digits;
 use crate::part::Request;
+use crate::prescan::Prescan;
 use crate::records::Record;
 use crate::rejects::{REASON, noted_date_order};
 use crate::shape::Shape;
 use crate::source::Text;
-use crate::survey::Survey;
 use crate::times::{Clock, End};
 use crate::unread::{Search, UnreadColumn};
 
@@ -37,7 +37,7 @@ pub(crate) fn inspect(shape: &Shape, text: Text, request: &Request) -> Result<Cl
 
 struct Inspection<'a> {
     shape: &'a Shape,
-    survey: Survey,
+    prescan: Prescan,
     search: Search,
     /// With their places in a row.
     unread: Vec<(usize, UnreadColumn)>,
@@ -52,7 +52,7 @@ impl<'a> Inspection<'a> {
                 unread.push((index, UnreadColumn::new(shape.header.name_of(index), &search)));
             }
         }
-        Self { shape, survey: Survey::default(), search, unread }
+        Self { shape, prescan: Prescan::default(), search, unread }
     }
 
     /// Says whether the row is a ride whose times can be read.
@@ -75,7 +75,7 @@ impl<'a> Inspection<'a> {
                 column.note(&value, record.line.number, search);
             }
         }
-        Ok(times.as_ref().is_some_and(|times| self.survey.note(times, record)))
+        Ok(times.as_ref().is_some_and(|times| self.prescan.note(times, record)))
     }
 
     /// Reports all doubts at once, so that one more try is enough.
@@ -86,7 +86,7 @@ impl<'a> Inspection<'a> {
         doubts.extend(self.search.refusal(self.unread.iter().filter_map(|(_, column)| column.doubt())));
         let names = &self.shape.header.names;
         let clock =
-            self.survey.settle(request.options, names.iter().find_map(|name| noted_date_order(name)), &mut doubts);
+            self.prescan.settle(request.options, names.iter().find_map(|name| noted_date_order(name)), &mut doubts);
         if !doubts.is_empty() {
             return Err(Problem::Refused(doubts.join("\n")));
         }
@@ -99,7 +99,7 @@ impl<'a> Inspection<'a> {
     }
 
     fn doubt_of_unit(&self) -> Option<String> {
-        let example = self.survey.without_unit.as_ref()?;
+        let example = self.prescan.without_unit.as_ref()?;
         let End::After(column) = &self.shape.times.as_ref()?.end else { return None };
         let header = &self.shape.header.names[column.indices[0]];
         let flags = ["durationSeconds", "durationMinutes", "durationHours"].map(|field| column_flag(field, header));
@@ -110,7 +110,7 @@ impl<'a> Inspection<'a> {
     fn doubt_of_zone(&self, request: &Request) -> Option<String> {
         let is_settled =
             request.options.columns.iter().any(|mapping| mapping.field.to_lowercase().ends_with("timezone"));
-        if is_settled || self.survey.without_offset.is_none() {
+        if is_settled || self.prescan.without_offset.is_none() {
             return None;
         }
         let (name, example) =

@@ -30,7 +30,7 @@ pub(crate) struct JsonLines {
     found: Found,
 }
 
-/// What a survey of the whole file has shown.
+/// What a prescan of the whole file has shown.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Found {
     Nothing,
@@ -62,7 +62,7 @@ impl JsonLines {
     }
 
     /// Looks through the whole file, and refuses it if anything about it is in doubt.
-    pub fn survey(text: Text, request: &Request) -> Result<Self, Problem> {
+    pub fn prescan(text: Text, request: &Request) -> Result<Self, Problem> {
         let mut json = Self { found: Found::Nothing, ..Self::new(request)? };
         let mut lines = Lines::new(text);
         let mut line = Line::default();

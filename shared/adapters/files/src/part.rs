@@ -44,10 +44,10 @@ impl Part {
         let mut text = source.text()?;
         let rows = match Content::of(&mut text, &request.vocabulary())? {
             Content::Table(header) => {
-                Rows::Table { table: Box::new(Table::survey(text, header, request)?), source, records: None }
+                Rows::Table { table: Box::new(Table::prescan(text, header, request)?), source, records: None }
             }
             Content::JsonLines => {
-                Rows::JsonLines { json: Box::new(JsonLines::survey(text, request)?), source, lines: None }
+                Rows::JsonLines { json: Box::new(JsonLines::prescan(text, request)?), source, lines: None }
             }
         };
         Ok(Self { name: name.into(), rows })

@@ -32,7 +32,7 @@ pub(crate) struct Table {
 }
 
 impl Table {
-    pub fn survey(text: Text, header: Header, request: &Request) -> Result<Self, Problem> {
+    pub fn prescan(text: Text, header: Header, request: &Request) -> Result<Self, Problem> {
         let shape = Shape::new(header, request)?;
         let clock = inspect(&shape, text, request)?;
         let statuses = request.options.statuses.clone();

@@ -1,3 +1,6 @@
+use farebox_operations::admin;
+use farebox_operations::commands;
+use farebox_operations::jobs;
 use farebox_operations::{ApplyOptions, AuditOptions, Farebox, Outbox, Scope};
 use farebox_platform::outbox::FactLog;
 use farebox_platform::settings::{self, Applied};
@@ -14,7 +17,7 @@ pub async fn audit(farebox: &Farebox, repair: bool) -> Vec<String> {
         found.push(format!("{} {}{}", it.scope, it.id, if it.repaired { " repaired" } else { "" }));
         Ok(())
     };
-    farebox.audit(AuditOptions { repair, since: None }, &mut keep).await.unwrap();
+    admin::audit(&farebox, AuditOptions { repair, since: None }, &mut keep).await.unwrap();
     found.dedup();
     found
 }
@@ -24,8 +27,8 @@ pub async fn closed_month() -> World {
     let world = World::default();
     let farebox = farebox(&world);
     run(&farebox, &[ride("r1", "a", 60), ride("r2", "a", 1000), ride("r3", "b", 60)]).await;
-    farebox.close("2026-11".parse().unwrap(), false).await.unwrap();
-    farebox.adjust("r2", "0.10", &reason()).await.unwrap();
+    commands::close(&farebox, "2026-11".parse().unwrap(), false).await.unwrap();
+    commands::adjust(&farebox, "r2", "0.10", &reason()).await.unwrap();
     world
 }
 
@@ -107,7 +110,11 @@ async fn the_schedule_audits_and_repairs_once_a_day() {
     let world = closed_month().await;
     let tick = async |now: &str| {
         world.clock.set(utc(now));
-        farebox(&world).tick(Timestamp::MAX).await.unwrap().audit.map(|audit| (audit.repaired, audit.differences))
+        jobs::tick(&farebox(&world), Timestamp::MAX)
+            .await
+            .unwrap()
+            .audit
+            .map(|audit| (audit.repaired, audit.differences))
     };
     assert_eq!(tick("2026-12-06T00:00:00Z").await, Some((0, 0)));
     lose_on_the_way_to("invoicing", &world, &[ride("dropped", "b", 60)]).await;
@@ -121,7 +128,7 @@ async fn an_audit_that_runs_out_of_time_goes_on_at_the_next_tick() {
     lose_on_the_way_to("invoicing", &world, &[ride("dropped", "b", 60)]).await;
     let mut reports = Vec::new();
     for _ in 0..20 {
-        reports.push(farebox(&world).tick(Timestamp::MIN).await.unwrap().audit.map(|audit| audit.repaired));
+        reports.push(jobs::tick(&farebox(&world), Timestamp::MIN).await.unwrap().audit.map(|audit| audit.repaired));
     }
     assert_eq!(reports[0], None);
     assert_eq!(reports.into_iter().flatten().collect::<Vec<_>>(), [1]);
@@ -132,7 +139,7 @@ async fn the_daily_audit_reads_only_what_is_new_but_returns_to_a_difference() {
     let world = closed_month().await;
     let differences = async |now: &str| {
         world.clock.set(utc(now));
-        let audit = farebox(&world).tick(Timestamp::MAX).await.unwrap().audit.unwrap();
+        let audit = jobs::tick(&farebox(&world), Timestamp::MAX).await.unwrap().audit.unwrap();
         audit.differences
     };
     assert_eq!(differences("2026-12-06T00:00:00Z").await, 0);
@@ -153,14 +160,14 @@ pub async fn lose(world: &World, table: &'static str, partition: &str, sort: &st
 pub async fn mispriced() -> World {
     let world = World::default();
     run(&farebox(&world), &[ride("wrong", "a", 60), ride("waived", "a", 60)]).await;
-    farebox(&world).adjust("waived", "0", &reason()).await.unwrap();
+    commands::adjust(&farebox(&world), "waived", "0", &reason()).await.unwrap();
     world.configure(TARIFF, &[("plans.json", &plans("standard", "5.00", "EUR"))]).await;
     world
 }
 
 pub async fn reprice(world: &World) {
     let options = ApplyOptions { reprice: Some(reason()), ..ApplyOptions::default() };
-    farebox(world).apply_settings(at_rate("5.00", "EUR"), options).await.unwrap();
+    admin::apply_settings(&farebox(world), at_rate("5.00", "EUR"), options).await.unwrap();
 }
 
 #[tokio::test]
@@ -200,7 +207,7 @@ async fn settings_whose_head_is_lost_are_a_fault_until_the_audit_restores_it() {
     world.configure("[invoicing]\ntax_percent = 19", &[]).await;
     run(&farebox(&world), &[ride("r", "c", 60)]).await;
     lose(&world, "settings", "settings#", "").await;
-    let refusal = farebox(&world).close("2026-11".parse().unwrap(), false).await.unwrap_err();
+    let refusal = commands::close(&farebox(&world), "2026-11".parse().unwrap(), false).await.unwrap_err();
     assert_eq!(refusal.code(), farebox_contract::Code::SettingsLost);
     assert_eq!(audit(&farebox(&world), true).await, ["settings 2 repaired"]);
     assert_eq!(
@@ -217,7 +224,7 @@ async fn the_lost_terms_of_any_close_are_found() {
     for month in ["2026-11", "2026-12"] {
         let world = closed_month().await;
         world.clock.set(utc("2027-01-05T00:00:00Z"));
-        farebox(&world).close("2026-12".parse().unwrap(), false).await.unwrap();
+        commands::close(&farebox(&world), "2026-12".parse().unwrap(), false).await.unwrap();
         lose(&world, "invoicing", "terms#", month).await;
         assert_eq!(audit(&farebox(&world), true).await, [format!("close {month}")]);
     }
@@ -229,7 +236,7 @@ async fn an_audit_of_recent_writes_checks_a_customer_once_however_many_rides_the
     let world = World::default();
     run(&farebox(&world), &Vec::from_iter((0..RIDES).map(|n| ride(&format!("r{n}"), "c", 60)))).await;
     let recent = AuditOptions { repair: false, since: Some(Timestamp::UNIX_EPOCH) };
-    let report = farebox(&world).audit(recent, &mut |_| Ok(())).await.unwrap();
+    let report = admin::audit(&farebox(&world), recent, &mut |_| Ok(())).await.unwrap();
     assert_eq!(report.checked, RIDES + 2, "each charge, and the customer's count and lines");
 }
 
@@ -239,9 +246,9 @@ async fn the_daily_audit_goes_on_after_a_clock_that_was_ahead() {
     for deadline in [Timestamp::MAX, Timestamp::MIN] {
         let world = closed_month().await;
         world.clock.set(utc("2031-01-01T00:00:00Z"));
-        farebox(&world).tick(deadline).await.unwrap();
+        jobs::tick(&farebox(&world), deadline).await.unwrap();
         world.clock.set(utc("2026-12-06T00:00:00Z"));
         lose_on_the_way_to("invoicing", &world, &[ride("dropped", "b", 60)]).await;
-        assert_eq!(farebox(&world).tick(Timestamp::MAX).await.unwrap().audit.unwrap().repaired, 1);
+        assert_eq!(jobs::tick(&farebox(&world), Timestamp::MAX).await.unwrap().audit.unwrap().repaired, 1);
     }
 }

@@ -1,6 +1,9 @@
 use std::io::Cursor;
 
 use farebox_billing::{CHARGES, RIDES};
+use farebox_operations::admin;
+use farebox_operations::commands;
+use farebox_operations::queries;
 use farebox_operations::{Difference, Farebox, InvoiceFilter, Outbox};
 use farebox_platform::outbox::FactLog;
 use farebox_platform::store::{Action, Store};
@@ -12,25 +15,25 @@ use crate::support::{assert_refused, charges, farebox, run};
 
 async fn export(world: &World) -> Cursor<Vec<u8>> {
     let mut file = Vec::new();
-    farebox(world).export(&mut file).await.unwrap();
+    admin::export(&farebox(world), &mut file).await.unwrap();
     Cursor::new(file)
 }
 
 async fn imported(from: &World) -> World {
     let world = World::default();
-    farebox(&world).import(export(from).await).await.unwrap();
+    admin::import(&farebox(&world), export(from).await).await.unwrap();
     world
 }
 
 async fn numbers(world: &World) -> Vec<String> {
     let farebox = farebox(world);
-    let invoices = farebox.invoices(InvoiceFilter::default()).await.unwrap();
+    let invoices = queries::invoices(&farebox, InvoiceFilter::default()).await.unwrap();
     invoices.map_ok(|invoice| invoice.number.unwrap().to_string()).try_collect().await.unwrap()
 }
 
 async fn close_december(world: &World) -> Result<usize, farebox_platform::Error> {
     world.clock.set("2027-01-05T00:00:00Z".parse().unwrap());
-    Ok(farebox(world).close("2026-12".parse().unwrap(), false).await?.report.issued)
+    Ok(commands::close(&farebox(world), "2026-12".parse().unwrap(), false).await?.report.issued)
 }
 
 #[tokio::test]
@@ -51,17 +54,17 @@ async fn issuing_waits_for_the_last_number() {
     let new = imported(&closed_month().await).await;
     assert_refused(close_december(&new).await, "last number is confirmed");
     for too_low in [None, Some("INV-000001")] {
-        assert_refused(farebox(&new).resume(too_low).await, "cannot be lower");
+        assert_refused(admin::resume(&farebox(&new), too_low).await, "cannot be lower");
     }
-    assert_eq!(farebox(&new).resume(Some("INV-000002")).await, Ok(0));
+    assert_eq!(admin::resume(&farebox(&new), Some("INV-000002")).await, Ok(0));
     assert_eq!(close_december(&new).await, Ok(1));
-    assert_refused(farebox(&new).resume(Some("INV-000003")).await, "not on hold");
+    assert_refused(admin::resume(&farebox(&new), Some("INV-000003")).await, "not on hold");
 }
 
 #[tokio::test]
 async fn numbers_that_a_restore_has_lost_are_never_used_again() {
     let new = imported(&closed_month().await).await;
-    assert_eq!(farebox(&new).resume_skipping(Some("INV-000005"), 3, &mut |_| Ok(())).await, Ok(3));
+    assert_eq!(admin::resume_skipping(&farebox(&new), Some("INV-000005"), 3, &mut |_| Ok(())).await, Ok(3));
     close_december(&new).await.unwrap();
     assert_eq!(numbers(&new).await, ["INV-000001", "INV-000002", "INV-000006"]);
     assert_eq!(audit(&farebox(&new), false).await, [""; 0]);
@@ -72,21 +75,21 @@ async fn the_hold_stays_until_the_audit_passes() {
     let old = closed_month().await;
     run(&Farebox::new(old.platform.clone(), Outbox::Closed), &[ride("unbooked", "b", 60)]).await;
     let new = farebox(&imported(&old).await);
-    assert_refused(new.resume(Some("INV-000002")).await, "finds differences");
+    assert_refused(admin::resume(&new, Some("INV-000002")).await, "finds differences");
     assert_eq!(audit(&new, true).await, ["charge unbooked repaired"]);
-    assert_eq!(new.resume(Some("INV-000002")).await, Ok(0));
+    assert_eq!(admin::resume(&new, Some("INV-000002")).await, Ok(0));
 }
 
 #[tokio::test]
 async fn an_import_that_is_cut_short_charges_nothing_until_it_is_completed() {
     let (file, new) = (export(&closed_month().await).await, World::default());
     new.store.script([Mishap::None, Mishap::AnswerLost]);
-    farebox(&new).import(file.clone()).await.unwrap_err();
+    admin::import(&farebox(&new), file.clone()).await.unwrap_err();
     assert!(new.platform.settings().await.unwrap_err().to_string().contains("import"));
     let other = World::default();
     other.clock.set("2026-12-06T00:00:00Z".parse().unwrap());
-    assert_refused(farebox(&new).import(export(&other).await).await, "needs a new store");
-    farebox(&new).import(file).await.unwrap();
+    assert_refused(admin::import(&farebox(&new), export(&other).await).await, "needs a new store");
+    admin::import(&farebox(&new), file).await.unwrap();
     assert_eq!(audit(&farebox(&new), false).await, [""; 0]);
 }
 
@@ -97,27 +100,27 @@ async fn a_damaged_file_or_a_used_store_is_refused_with_nothing_written() {
     let mut flipped = whole.clone();
     flipped[whole.len() - 6] ^= 1;
     for file in [whole[..whole.len() / 2].to_vec(), flipped, b"rentalId,customerId".to_vec()] {
-        assert_refused(farebox(&new).import(Cursor::new(file)).await, "cannot be imported");
+        assert_refused(admin::import(&farebox(&new), Cursor::new(file)).await, "cannot be imported");
     }
-    assert_refused(farebox(&old).import(Cursor::new(whole.clone())).await, "needs a new store");
-    farebox(&new).import(Cursor::new(whole)).await.unwrap();
+    assert_refused(admin::import(&farebox(&old), Cursor::new(whole.clone())).await, "needs a new store");
+    admin::import(&farebox(&new), Cursor::new(whole)).await.unwrap();
 }
 
 #[tokio::test]
 async fn a_mistyped_last_number_skips_nothing() {
     let new = farebox(&imported(&closed_month().await).await);
-    assert_refused(new.resume(Some("INV-000020")).await, "you skip 18");
-    assert_refused(new.resume_skipping(Some("INV-000020"), 1, &mut |_| Ok(())).await, "you skip 18");
-    assert_refused(new.resume(Some("IVN-000002")).await, "whose prefix is \"INV-\"");
-    assert_eq!(new.resume(Some("inv-2")).await, Ok(0));
+    assert_refused(admin::resume(&new, Some("INV-000020")).await, "you skip 18");
+    assert_refused(admin::resume_skipping(&new, Some("INV-000020"), 1, &mut |_| Ok(())).await, "you skip 18");
+    assert_refused(admin::resume(&new, Some("IVN-000002")).await, "whose prefix is \"INV-\"");
+    assert_eq!(admin::resume(&new, Some("inv-2")).await, Ok(0));
 }
 
 #[tokio::test]
 async fn wrong_prices_keep_the_hold_until_a_repricing() {
     let new = imported(&mispriced().await).await;
-    assert_refused(farebox(&new).resume(None).await, "tariff's price");
+    assert_refused(admin::resume(&farebox(&new), None).await, "tariff's price");
     reprice(&new).await;
-    assert_eq!(farebox(&new).resume(None).await, Ok(0));
+    assert_eq!(admin::resume(&farebox(&new), None).await, Ok(0));
 }
 
 #[tokio::test]
@@ -129,7 +132,7 @@ async fn lost_terms_are_named_and_do_not_keep_the_hold() {
         named.push(difference.id);
         Ok(())
     };
-    assert_eq!(farebox(&imported(&old).await).resume_skipping(Some("INV-000002"), 0, &mut keep).await, Ok(0));
+    assert_eq!(admin::resume_skipping(&farebox(&imported(&old).await), Some("INV-000002"), 0, &mut keep).await, Ok(0));
     assert_eq!(named, ["2026-11"]);
 }
 
@@ -145,7 +148,7 @@ async fn a_ride_from_before_the_year_0_does_not_keep_the_hold() {
     old.platform.commit(vec![CHARGES.insert(CHARGES.key("ancient", ""), &charge), count()]).await.unwrap();
     farebox(&old).catch_up().await.unwrap();
     assert_eq!(audit(&farebox(&old), false).await, [""; 0]);
-    assert_eq!(farebox(&imported(&old).await).resume(Some("INV-000002")).await, Ok(0));
+    assert_eq!(admin::resume(&farebox(&imported(&old).await), Some("INV-000002")).await, Ok(0));
 
     old.sqlite.commit(&[count()]).await.unwrap();
     assert_eq!(audit(&farebox(&old), false).await, ["count a"], "it explains one ride, and no more");

@@ -3,6 +3,8 @@
 use farebox_contract::Invalid;
 use farebox_customers::{Contact, Update};
 use farebox_invoicing::{Commands, Invoicing};
+use farebox_operations::admin;
+use farebox_operations::commands;
 use farebox_operations::{QuarantineFilter, RetryReport};
 use farebox_platform::delivery::{Batch, Consumer, Message, deliver};
 use farebox_platform::quarantine::{self, Entry};
@@ -17,7 +19,7 @@ use crate::support::{farebox, run};
 async fn with_a_customer() -> World {
     let world = World::default();
     let contact = Contact { customer_id: "c-1".into(), ..Contact::default() };
-    farebox(&world).update_contacts(&[Update::new(contact).unwrap()]).await.unwrap();
+    commands::update_contacts(&farebox(&world), &[Update::new(contact).unwrap()]).await.unwrap();
     world
 }
 
@@ -59,7 +61,7 @@ async fn receive(world: &World, dead: usize, messages: Vec<Message>) {
 
 async fn retry(world: &World, ids: &[&Entry]) -> (usize, usize) {
     let filter = QuarantineFilter { ids: ids.iter().map(|entry| entry.id.clone()).collect(), ..Default::default() };
-    let RetryReport { resolved, rejected } = farebox(world).retry_quarantined(filter).await.unwrap();
+    let RetryReport { resolved, rejected } = commands::retry_quarantined(&farebox(world), filter).await.unwrap();
     (resolved, rejected)
 }
 
@@ -133,7 +135,7 @@ async fn unreadable_text_holds_up_its_group_until_it_is_dismissed_and_no_other_i
     let entries = world.quarantined().await;
     assert_eq!(entries.len(), 2);
     let ids = entries.into_iter().filter(|entry| entry.body == unreadable.body).map(|entry| entry.id).collect();
-    farebox(&world).dismiss_quarantined(QuarantineFilter { ids, ..Default::default() }).await.unwrap();
+    commands::dismiss_quarantined(&farebox(&world), QuarantineFilter { ids, ..Default::default() }).await.unwrap();
     assert_eq!(retry(&world, &[]).await, (1, 0));
     assert_eq!(billed(&world).await, Some(1));
 }
@@ -174,7 +176,7 @@ async fn an_issue_waits_out_the_hold_of_an_imported_store() {
     let world = with_a_customer().await;
     Hold::Unconfirmed.write(&*world.sqlite).await.unwrap();
     receive(&world, 0, a_whole_invoice()).await;
-    farebox(&world).resume(None).await.unwrap();
+    admin::resume(&farebox(&world), None).await.unwrap();
     assert_eq!(retry(&world, &[]).await, (1, 0));
     assert_eq!(billed(&world).await, Some(110));
 }

@@ -2,6 +2,8 @@
 
 use farebox_contract::Invalid;
 use farebox_customers::{Contact, Update};
+use farebox_operations::commands;
+use farebox_operations::queries;
 use farebox_operations::{IfStillNeeded, QuarantineFilter, RetryReport};
 use farebox_platform::delivery::{Message, Origin};
 use farebox_platform::quarantine;
@@ -33,15 +35,15 @@ async fn old_rows_are_found_by_their_text_and_a_payment_is_not_counted_as_a_ride
     keep_old_ride(&world, "r-8;c11;2026-11-02 08:00;2026-11-31 09:00;Yak Road").await;
     keep_old_row(&world, "p-1,INV-000001,x,EUR,Zebra Bank", Invalid::field("amount", "is no amount")).await;
     keep_old_row(&world, "p-2,INV-000001,1,50,EUR,Zebra Bank", Invalid::whole("it has 6 cells")).await;
-    assert_eq!(farebox.close("2026-11".parse().unwrap(), false).await.unwrap().quarantined, 2);
+    assert_eq!(commands::close(&farebox, "2026-11".parse().unwrap(), false).await.unwrap().quarantined, 2);
     let theirs = QuarantineFilter { customer: Some("c1".into()), ..Default::default() };
-    assert_eq!(farebox.quarantine(theirs).await.unwrap().try_collect::<Vec<_>>().await.unwrap().len(), 3);
+    assert_eq!(queries::quarantine(&farebox, theirs).await.unwrap().try_collect::<Vec<_>>().await.unwrap().len(), 3);
 
-    assert_eq!(farebox.erase_contact("c1", IfStillNeeded::Refuse).await.unwrap().redacted, 3);
+    assert_eq!(commands::erase_contact(&farebox, "c1", IfStillNeeded::Refuse).await.unwrap().redacted, 3);
     assert!(!has(&world, "Zebra").await && has(&world, "Yak Road").await);
     assert!(has(&world, "r-7").await && has(&world, "2026-11-31 09:00").await);
-    assert_eq!(farebox.erase_contact("c1", IfStillNeeded::Refuse).await.unwrap().redacted, 0);
-    assert_eq!(farebox.close("2026-11".parse().unwrap(), true).await.unwrap().quarantined, 2);
+    assert_eq!(commands::erase_contact(&farebox, "c1", IfStillNeeded::Refuse).await.unwrap().redacted, 0);
+    assert_eq!(commands::close(&farebox, "2026-11".parse().unwrap(), true).await.unwrap().quarantined, 2);
 }
 
 #[tokio::test]
@@ -49,10 +51,10 @@ async fn an_old_row_in_which_the_id_may_be_a_bike_is_named_and_left_whole() {
     let world = World::default();
     let farebox = farebox(&world);
     let contact = Contact { customer_id: "1".into(), name: Some("Ann Zebra".into()), ..Contact::default() };
-    farebox.update_contacts(&[Update::new(contact).unwrap()]).await.unwrap();
+    commands::update_contacts(&farebox, &[Update::new(contact).unwrap()]).await.unwrap();
     keep_old_ride(&world, "r-7,1,2026-11-02 08:00,never,2,Ann Zebra").await;
     keep_old_ride(&world, "r-8,2,2026-11-02 08:00,never,1,Bob Yak").await;
-    let erasure = farebox.erase_contact("1", IfStillNeeded::Refuse).await.unwrap();
+    let erasure = commands::erase_contact(&farebox, "1", IfStillNeeded::Refuse).await.unwrap();
     let [doubtful] = &erasure.doubtful[..] else { panic!("{erasure:?}") };
     assert!(quarantine::find(&*world.sqlite, doubtful).await.unwrap().text().ends_with("Bob Yak"));
     assert!(!has(&world, "Zebra").await);
@@ -71,10 +73,10 @@ async fn a_ride_loses_its_extra_keys_and_stays_billable() {
     let mut whole = event("e-1", "RentalEnded", data);
     whole["subject"] = "Zebra".into();
     assert_eq!(run(&farebox, &[plain, whole]).await.rejected, 2);
-    farebox.erase_contact("c-1", IfStillNeeded::Refuse).await.unwrap();
+    commands::erase_contact(&farebox, "c-1", IfStillNeeded::Refuse).await.unwrap();
     assert!(!has(&world, "Zebra").await);
     apply(&farebox, source("max_ride_days = 2", &[])).await.unwrap();
-    let report = farebox.retry_quarantined(QuarantineFilter::default()).await;
+    let report = commands::retry_quarantined(&farebox, QuarantineFilter::default()).await;
     assert_eq!(report, Ok(RetryReport { resolved: 2, rejected: 0 }));
     assert_eq!(amounts(&farebox).await, [9600, 9600]);
 }

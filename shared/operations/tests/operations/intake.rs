@@ -1,3 +1,4 @@
+use farebox_operations::commands;
 use farebox_platform::delivery::Outcome;
 use farebox_testkit::{World, ride};
 use tokio::runtime::Handle;
@@ -14,7 +15,7 @@ async fn each_of_many_callers_at_once_finds_its_ride_booked_when_it_is_answered(
         let call = async move {
             for rides in 1..=20 {
                 let ride = ride(&format!("{customer}-{rides}"), &customer, 60).to_string();
-                assert_eq!(farebox.take_in(vec![ride]).await, [Outcome::Done(())]);
+                assert_eq!(commands::take_in(&farebox, vec![ride]).await, [Outcome::Done(())]);
                 assert_eq!(invoicing.booked_rides(&[&customer]).await.unwrap(), [rides]);
             }
         };

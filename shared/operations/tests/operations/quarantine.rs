@@ -1,6 +1,8 @@
 use std::sync::Arc;
 
 use farebox_contract::Invalid;
+use farebox_operations::commands;
+use farebox_operations::queries;
 use farebox_operations::{Days, Farebox, Outbox, QuarantineFilter, RetryReport};
 use farebox_platform::delivery::{Delivered, Outcome};
 use farebox_platform::{Error, quarantine};
@@ -13,7 +15,7 @@ use crate::support::{amounts, apply, assert_refused, charges, farebox, reason, r
 const FORTY_DAYS: i64 = 40 * 86_400;
 
 async fn retry_all(farebox: &Farebox) -> Result<RetryReport, Error> {
-    farebox.retry_quarantined(QuarantineFilter::default()).await
+    commands::retry_quarantined(&farebox, QuarantineFilter::default()).await
 }
 
 /// A ride of two days stands in quarantine, and the settings would now allow it.
@@ -66,11 +68,10 @@ async fn an_accepted_ride_replaces_the_first_and_neither_comes_back() {
     let world = World::default();
     let (farebox, both) = (farebox(&world), [ride("r-1", "c-1", 60), ride("r-1", "c-2", 1000)]);
     run(&farebox, &both).await;
-    farebox.accept_quarantined(&world.quarantined().await[0].id, &reason()).await.unwrap();
+    commands::accept_quarantined(&farebox, &world.quarantined().await[0].id, &reason()).await.unwrap();
     let charge = charges(&farebox).await.remove(0);
     assert_eq!((charge.customer_id.as_str(), charge.amount), ("c-2", 100));
-    let riders: Vec<_> = farebox
-        .customers(None)
+    let riders: Vec<_> = queries::customers(&farebox, None)
         .await
         .unwrap()
         .map_ok(|c| (c.contact.customer_id, c.rides))
@@ -88,7 +89,10 @@ async fn only_a_conflict_can_be_accepted() {
     let farebox = farebox(&world);
     assert_eq!(run(&farebox, &[ride("r-1", "c-1", FORTY_DAYS).to_string(), "{}".into()]).await.rejected, 2);
     for entry in world.quarantined().await {
-        assert_refused(farebox.accept_quarantined(&entry.id, &reason()).await, "does not correct a charged ride");
+        assert_refused(
+            commands::accept_quarantined(&farebox, &entry.id, &reason()).await,
+            "does not correct a charged ride",
+        );
     }
     assert_eq!((world.quarantined().await.len(), amounts(&farebox).await), (2, vec![]));
 }
@@ -104,7 +108,10 @@ async fn dismissing_takes_only_what_is_named() {
     .await;
     let all = QuarantineFilter::default;
     let ids = vec![world.quarantined().await[0].id.clone(), "mistyped".into()];
-    assert!(matches!(farebox.dismiss_quarantined(QuarantineFilter { ids, ..all() }).await, Err(Error::NotFound(_))));
+    assert!(matches!(
+        commands::dismiss_quarantined(&farebox, QuarantineFilter { ids, ..all() }).await,
+        Err(Error::NotFound(_))
+    ));
     let filters = [
         (QuarantineFilter { days: Days { from: None, to: "2026-12-04".parse().ok() }, ..all() }, 0),
         (QuarantineFilter { customer: Some("c-1".into()), ..all() }, 2),
@@ -112,7 +119,7 @@ async fn dismissing_takes_only_what_is_named() {
         (all(), 1),
     ];
     for (filter, count) in filters {
-        assert_eq!(farebox.dismiss_quarantined(filter).await, Ok(count));
+        assert_eq!(commands::dismiss_quarantined(&farebox, filter).await, Ok(count));
     }
 }
 
@@ -150,6 +157,6 @@ async fn a_correction_is_accepted_though_its_id_has_invisible_characters() {
     let world = World::default();
     let farebox = farebox(&world);
     run(&farebox, &[ride("r-1", "c-1", 60), ride("\u{202a}r-1\u{202c}", "c-1", 1000)]).await;
-    farebox.accept_quarantined(&world.quarantined().await[0].id, &reason()).await.unwrap();
+    commands::accept_quarantined(&farebox, &world.quarantined().await[0].id, &reason()).await.unwrap();
     assert_eq!(amounts(&farebox).await, [100]);
 }

@@ -1,4 +1,5 @@
 use farebox_operations::QuoteRequest;
+use farebox_operations::queries;
 use farebox_platform::Error;
 use farebox_testkit::{World, utc};
 
@@ -11,7 +12,8 @@ async fn a_quote_uses_the_tariff_of_its_time_and_starts_on_a_whole_minute() {
     world.configure(&toml, &[("plans.json", &plans("a", "1", "EUR")), ("new.json", &plans("b", "2", "EUR"))]).await;
     world.clock.set(utc("2026-12-05T12:00:59.5Z"));
     for (at, amount) in [(None, 100), (Some(utc("2027-01-01T00:00:00Z")), 400)] {
-        let quote = farebox(&world).quote(QuoteRequest { seconds: 930, at, ..QuoteRequest::default() }).await;
+        let quote =
+            queries::quote(&farebox(&world), QuoteRequest { seconds: 930, at, ..QuoteRequest::default() }).await;
         assert_eq!(quote.unwrap().amount, amount);
     }
 }
@@ -27,7 +29,7 @@ async fn an_error_names_the_part_of_the_request() {
         (QuoteRequest { plan: Some("gold".into()), ..usual() }, "plan"),
     ];
     for (request, field) in cases {
-        let result = farebox.quote(request).await;
+        let result = queries::quote(&farebox, request).await;
         assert!(matches!(&result, Err(Error::Invalid(error)) if error.field == field), "{result:?}");
     }
 }

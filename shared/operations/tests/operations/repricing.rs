@@ -1,3 +1,5 @@
+use farebox_operations::admin;
+use farebox_operations::commands;
 use farebox_operations::{ApplyOptions, Farebox, Repricing};
 use farebox_platform::Error;
 use farebox_platform::settings::{CACHE_LIFETIME, Policy, Source};
@@ -6,7 +8,10 @@ use farebox_testkit::{Mishap, World, ride, source};
 use crate::support::{TARIFF, amounts, apply, assert_refused, at_rate, charges, farebox, plans, reason, run};
 
 async fn reprice(farebox: &Farebox, source: Source, dry_run: bool) -> Result<Repricing, Error> {
-    Ok(farebox.apply_settings(source, ApplyOptions { reprice: Some(reason()), dry_run }).await?.repricing.unwrap())
+    Ok(admin::apply_settings(&farebox, source, ApplyOptions { reprice: Some(reason()), dry_run })
+        .await?
+        .repricing
+        .unwrap())
 }
 
 /// Rides that cost 0, 50 and 100 cents.
@@ -34,7 +39,7 @@ async fn a_dry_run_foretells_the_repricing_and_stores_nothing() {
 #[tokio::test]
 async fn an_amount_set_by_hand_stays() {
     let farebox = with_three_charges(&World::default()).await;
-    farebox.adjust("r-3", "0.10", &reason()).await.unwrap();
+    commands::adjust(&farebox, "r-3", "0.10", &reason()).await.unwrap();
     let report = reprice(&farebox, at_rate("2", "EUR"), false).await.unwrap();
     assert_eq!(summary(&report), "1 from 0.50 EUR to 2.00 EUR, 1 kept");
     assert_eq!(amounts(&farebox).await, [0, 200, 10]);

@@ -1,3 +1,5 @@
+use farebox_operations::commands;
+use farebox_operations::jobs;
 use farebox_operations::{Farebox, Outbox};
 use farebox_platform::settings::Policy;
 use farebox_platform::store::{Action, Condition, Record, Store};
@@ -38,7 +40,7 @@ async fn nothing_closes_without_auto_close_or_from_before_it_was_turned_on() {
     let world = november(AUTO_CLOSE, "2026-12-01T00:00:00Z").await;
     assert_eq!(tick(&world, "2026-12-20T00:00:00Z").await, 0);
     world.clock.set(utc("2027-01-20T00:00:00Z"));
-    assert_refused(farebox(&world).tick(Timestamp::MAX).await, "2026-11 has rides");
+    assert_refused(jobs::tick(&farebox(&world), Timestamp::MAX).await, "2026-11 has rides");
 }
 
 #[tokio::test]
@@ -46,7 +48,7 @@ async fn a_close_on_a_stack_books_the_charges_that_are_still_on_their_way() {
     let world = World::with_policy(Policy::Stack { use_builtin_tariff: true });
     let stack = Farebox::new(world.platform.clone(), Outbox::Closed);
     run(&stack, &[ride("r", "c", 60), ride("back", "c", -1)]).await;
-    let closed = stack.close("2026-11".parse().unwrap(), false).await.unwrap();
+    let closed = commands::close(&stack, "2026-11".parse().unwrap(), false).await.unwrap();
     assert_eq!((closed.report.issued, closed.quarantined), (1, 1));
 }
 
@@ -56,7 +58,7 @@ async fn a_close_on_a_stack_reads_only_the_charges_since_the_last_one() {
     let stack = Farebox::new(world.platform.clone(), Outbox::Closed);
     run(&stack, &[ride("old", "c", 60)]).await;
     world.clock.set(utc("2026-12-06T00:00:00Z"));
-    stack.close("2026-11".parse().unwrap(), false).await.unwrap();
+    commands::close(&stack, "2026-11".parse().unwrap(), false).await.unwrap();
     // Reading this charge would now fail the close.
     let old = world.sqlite.scan("billing", "charge#old", None, 1).await.unwrap().records.remove(0);
     world.sqlite.commit(&[Action::Put(Record { body: Vec::new(), ..old }, Condition::Always)]).await.unwrap();
@@ -64,7 +66,7 @@ async fn a_close_on_a_stack_reads_only_the_charges_since_the_last_one() {
     world.clock.set(utc("2026-12-05T23:30:00Z"));
     run(&stack, &[ride("late", "c", 60)]).await;
     world.clock.set(utc("2027-01-05T00:00:00Z"));
-    assert_eq!(stack.close("2026-12".parse().unwrap(), false).await.unwrap().report.issued, 1);
+    assert_eq!(commands::close(&stack, "2026-12".parse().unwrap(), false).await.unwrap().report.issued, 1);
 }
 
 /// A stack whose customers have a ride each in November. Nothing is booked yet.
@@ -80,7 +82,7 @@ async fn stack_of(customers: usize, settings: &str, applied_at: &str) -> (World,
 }
 
 async fn issued_by(stack: &Farebox, deadline: Timestamp) -> usize {
-    stack.tick(deadline).await.unwrap().closes.iter().map(|close| close.issued).sum()
+    jobs::tick(&stack, deadline).await.unwrap().closes.iter().map(|close| close.issued).sum()
 }
 
 #[tokio::test]
@@ -111,7 +113,7 @@ async fn a_refused_close_does_not_hide_the_audit() {
     let world = november(AUTO_CLOSE, "2026-12-01T00:00:00Z").await;
     world.clock.set(utc("2027-01-20T00:00:00Z"));
     let mut report = None;
-    assert_refused(farebox(&world).tick_if_due(Timestamp::MAX, &mut report).await, "2026-11 has rides");
+    assert_refused(jobs::tick_if_due(&farebox(&world), Timestamp::MAX, &mut report).await, "2026-11 has rides");
     assert!(report.unwrap().audit.is_some());
 }
 
@@ -128,7 +130,7 @@ async fn ticks_that_get_one_step_each_still_close_a_month_and_notice_every_overd
     world.clock.set(utc("2026-12-25T00:00:00Z"));
     let mut overdue = Vec::new();
     for _ in 0..4 {
-        overdue.push(stack.tick(Timestamp::MIN).await.unwrap().overdue);
+        overdue.push(jobs::tick(&stack, Timestamp::MIN).await.unwrap().overdue);
     }
     assert_eq!(overdue, [500, 500, 100, 0]);
 }
@@ -140,7 +142,7 @@ async fn a_schedule_that_calls_every_minute_ticks_hourly_unless_work_is_left() {
         world.clock.set(utc(now));
         world.store.take_calls();
         let mut report = None;
-        farebox(&world).tick_if_due(deadline, &mut report).await.unwrap();
+        jobs::tick_if_due(&farebox(&world), deadline, &mut report).await.unwrap();
         report.is_some()
     };
     assert!(ticks("2026-12-06T00:00:00Z", Timestamp::MIN).await);

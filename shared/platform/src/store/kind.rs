@@ -12,10 +12,10 @@ use crate::Fault;
 /// `#[serde(default)]` fields at its end, and must never skip, flatten or reorder one.
 const FORMAT: u8 = 1;
 const PAGE_RECORDS: usize = 2000;
-const NARROW: &str = "#";
-const WIDE: &str = "*";
+const UNSHARDED: &str = "#";
+const SHARDED: &str = "*";
 
-/// One sort of record, holding a `T`. Its partitions are named `kind#id`, or `kind*id` where they are wide.
+/// One sort of record, holding a `T`. Its partitions are named `kind#id`, or `kind*id` where they are sharded.
 pub struct Kind<T> {
     table: &'static str,
     name: &'static str,
@@ -38,8 +38,8 @@ pub fn sortable(number: u64) -> String {
 
 /// Whether a store that limits the writes to one key must spread this partition over several. Reading a range of it
 /// then costs more calls.
-pub fn is_wide(partition: &str) -> bool {
-    partition.split(NARROW).next().is_some_and(|kind| kind.contains(WIDE))
+pub fn is_sharded(partition: &str) -> bool {
+    partition.split(UNSHARDED).next().is_some_and(|kind| kind.contains(SHARDED))
 }
 
 impl<T> Clone for Kind<T> {
@@ -52,12 +52,12 @@ impl<T> Copy for Kind<T> {}
 
 impl<T> Kind<T> {
     pub const fn new(table: &'static str, name: &'static str) -> Self {
-        Self { table, name, mark: NARROW, fact: false, holds: PhantomData }
+        Self { table, name, mark: UNSHARDED, fact: false, holds: PhantomData }
     }
 
-    /// For a partition that many commits write to at once. See [`is_wide`].
-    pub const fn wide(table: &'static str, name: &'static str) -> Self {
-        Self { mark: WIDE, ..Self::new(table, name) }
+    /// For a partition that many commits write to at once. See [`is_sharded`].
+    pub const fn sharded(table: &'static str, name: &'static str) -> Self {
+        Self { mark: SHARDED, ..Self::new(table, name) }
     }
 
     /// Records that the outbox publishes.

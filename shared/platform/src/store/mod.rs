@@ -1,12 +1,12 @@
 //! The store port: the little that DynamoDB and SQLite both do well.
 
 mod kind;
-mod lanes;
+mod packing;
 
 use async_trait::async_trait;
 
-pub use kind::{Kind, Versioned, is_wide, scan, sortable};
-pub use lanes::{commit_each, in_parallel, lanes, quick_order};
+pub use kind::{Kind, Versioned, is_sharded, scan, sortable};
+pub use packing::{commit_each, in_parallel, pack_commits, quick_order};
 
 use crate::Fault;
 

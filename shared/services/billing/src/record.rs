@@ -2,7 +2,7 @@
 
 use farebox_platform::clock::MAX_ATTEMPTS;
 use farebox_platform::delivery::Outcome;
-use farebox_platform::store::{Action, CommitError, Unmet, in_parallel, lanes, quick_order};
+use farebox_platform::store::{Action, CommitError, Unmet, in_parallel, pack_commits, quick_order};
 use farebox_platform::{Fault, Platform};
 
 use crate::consumer::compare;
@@ -27,17 +27,17 @@ impl Recorder<'_> {
     pub(crate) async fn record(&self, offers: &[Offer]) -> Vec<Answer> {
         let mut offers: Vec<_> = offers.iter().collect();
         sort_by_customer(&mut offers);
-        let lanes = lanes(by_customer(&offers), self.room(), |rides| rides.len() + 1);
-        in_parallel(lanes.into_iter().map(|lane| self.record_lane(lane.concat())).collect()).await.concat()
+        let packs = pack_commits(by_customer(&offers), self.room(), |rides| rides.len() + 1);
+        in_parallel(packs.into_iter().map(|pack| self.record_pack(pack.concat())).collect()).await.concat()
     }
 
     fn room(&self) -> usize {
         self.platform.commit_limit() - usize::from(self.guard.is_some())
     }
 
-    async fn record_lane(&self, offers: Vec<&Offer>) -> Vec<Answer> {
+    async fn record_pack(&self, offers: Vec<&Offer>) -> Vec<Answer> {
         let mut answers = Vec::with_capacity(offers.len());
-        // Only a lane of one customer can be longer than this, and its count takes the last place.
+        // Only a pack of one customer can be longer than this, and its count takes the last place.
         for offers in offers.chunks(self.room() - 1) {
             let mut pending = offers.to_vec();
             // A large commit is encoded much faster in the order in which its offers lie in memory.

@@ -26,7 +26,7 @@ async fn a_ride_is_charged_once_under_the_ids_that_a_person_sees() {
 #[tokio::test]
 async fn a_ride_that_an_earlier_release_charged_with_invisible_characters_is_not_charged_again() {
     let world = World::default();
-    let settings = world.platform.settings().await.unwrap();
+    let settings = world.platform.settings_with().await.unwrap();
     let now = world.platform.clock.now();
     for rental in [WRAPPED_RENTAL, "r-2"] {
         let as_sent = serde_json::from_value(ride(rental, MARKED_CUSTOMER, 600)).unwrap();

@@ -67,8 +67,8 @@ impl Billed {
             let missing =
                 || Fault::with_code(Code::RecordsMissing, format!("invoice {id:?} is missing from the store"));
             let invoice = invoice.ok_or_else(missing)?.value;
-            for paper in invoice.issued()?.papers() {
-                self.documents.entry(invoice.currency).or_default().add_amounts(&paper.amounts)?;
+            for document in invoice.issued()?.documents() {
+                self.documents.entry(invoice.currency).or_default().add_amounts(&document.amounts)?;
             }
         }
         Ok(())

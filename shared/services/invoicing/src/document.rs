@@ -50,23 +50,23 @@ impl Invoicing {
         check_id("number", reference)?;
         let invoice = self.invoice(reference).await?;
         let issued = invoice.issued()?;
-        let credit = issued.credits.iter().find(|credit| credit.paper.number.is(reference));
-        let paper = credit.map_or(&issued.paper, |credit| &credit.paper);
-        let (kind, settings) = (DocumentKind::of(&paper.amounts), self.settings().await?);
+        let credit = issued.credits.iter().find(|credit| credit.document.number.is(reference));
+        let document = credit.map_or(&issued.document, |credit| &credit.document);
+        let (kind, settings) = (DocumentKind::of(&document.amounts), self.settings().await?);
         Ok(Document {
             kind,
-            number: paper.number.clone(),
-            issued_on: paper.on,
+            number: document.number.clone(),
+            issued_on: document.on,
             due_on: (kind == DocumentKind::Invoice).then_some(issued.heading.due_on),
             period: issued.heading.period,
-            credits: credit.map(|_| (issued.paper.number.clone(), issued.paper.on)),
+            credits: credit.map(|_| (issued.document.number.clone(), issued.document.on)),
             reason: credit.map(|credit| credit.reason.clone()),
             customer_id: invoice.customer.clone(),
             parties: issued.heading.parties.completed_by(self.current_parties(&invoice, &settings).await?),
             currency: invoice.currency,
             zone: time_zone(&issued.heading.zone)?,
-            items: read_items(self.store(), &paper.content.items_id).await?,
-            amounts: paper.amounts.clone(),
+            items: read_items(self.store(), &document.content.items_id).await?,
+            amounts: document.amounts.clone(),
         })
     }
 

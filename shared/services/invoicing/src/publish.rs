@@ -7,7 +7,7 @@ use farebox_contract::{
 use farebox_platform::Error;
 use farebox_platform::store::Record;
 
-use crate::aggregate::{Event, Paper, Payment};
+use crate::aggregate::{Event, NumberedDocument, Payment};
 use crate::commands::RESULTS;
 use crate::stream::CHANGES;
 use crate::{Change, SERVICE};
@@ -36,12 +36,12 @@ impl Announcer<'_> {
     fn announce(&self, event: &Event) -> Option<Result<Published, Invalid>> {
         let invoice = self.header.clone();
         Some(match event {
-            Event::Issued { paper, .. } if paper.amounts.total < 0 => self.credit_note(paper, None),
-            Event::Issued { paper: Paper { amounts, .. }, heading } => {
+            Event::Issued { document, .. } if document.amounts.total < 0 => self.credit_note(document, None),
+            Event::Issued { document: NumberedDocument { amounts, .. }, heading } => {
                 let (net, tax, total) = (amounts.net, amounts.tax, amounts.total);
                 self.publish(&InvoiceIssued { invoice, period: heading.period, net, tax, total })
             }
-            Event::Credited(credit) => self.credit_note(&credit.paper, Some(credit.reason.clone())),
+            Event::Credited(credit) => self.credit_note(&credit.document, Some(credit.reason.clone())),
             Event::PaymentReported(Payment { id, status: PaymentStatus::Declined, amount, .. }) => {
                 self.publish(&PaymentDeclined { invoice, payment_id: id.clone(), amount: *amount })
             }
@@ -54,7 +54,11 @@ impl Announcer<'_> {
         })
     }
 
-    fn credit_note(&self, Paper { number, amounts, .. }: &Paper, reason: Option<String>) -> Result<Published, Invalid> {
+    fn credit_note(
+        &self,
+        NumberedDocument { number, amounts, .. }: &NumberedDocument,
+        reason: Option<String>,
+    ) -> Result<Published, Invalid> {
         let (invoice, credit_note_number) = (self.header.clone(), number.to_string());
         let (net, tax, total) = (amounts.net, amounts.tax, amounts.total);
         self.publish(&CreditNoteIssued { invoice, credit_note_number, net, tax, total, reason })

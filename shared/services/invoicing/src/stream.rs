@@ -57,7 +57,7 @@ impl Stream {
             return Ok(Self::by_id(store, reference).await?);
         };
         let stream = Self::by_id(store, &entry.invoice_id).await?;
-        match stream.existing()?.issued()?.paper.number == entry.number {
+        match stream.existing()?.issued()?.document.number == entry.number {
             true => Ok(stream),
             false => Err(Refusal::IsCreditNote.into()),
         }
@@ -80,7 +80,7 @@ impl Stream {
         let Some(invoice) = self.invoice.filter(|_| !self.new_events.is_empty()) else { return Vec::new() };
         let header = invoice.issued().ok().map(|issued| InvoiceHeader {
             invoice_id: invoice.id.clone(),
-            invoice_number: issued.paper.number.to_string(),
+            invoice_number: issued.document.number.to_string(),
             customer_id: invoice.customer.clone(),
             currency: invoice.currency,
             due: issued.due(),
@@ -102,8 +102,8 @@ impl Event {
     /// The number that this event has used up.
     pub fn number(&self) -> Option<&crate::Number> {
         match self {
-            Self::Issued { paper, .. } => Some(&paper.number),
-            Self::Credited(credit) => Some(&credit.paper.number),
+            Self::Issued { document, .. } => Some(&document.number),
+            Self::Credited(credit) => Some(&credit.document.number),
             _ => None,
         }
     }

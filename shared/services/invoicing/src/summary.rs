@@ -6,7 +6,7 @@ use futures::{StreamExt, TryStreamExt};
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
-use crate::aggregate::{Invoice, Issued, Paper, Stage};
+use crate::aggregate::{Invoice, Issued, NumberedDocument, Stage};
 use crate::books::{self, Registered};
 use crate::stream::{SNAPSHOTS, snapshot_key};
 use crate::{DocumentKind, Invoicing, Number};
@@ -73,7 +73,7 @@ impl Summary {
             status,
             credits: None,
         };
-        let of_paper = |Paper { number, on, amounts, .. }: &Paper| Self {
+        let of_document = |NumberedDocument { number, on, amounts, .. }: &NumberedDocument| Self {
             number: Some(number.clone()),
             kind: DocumentKind::of(amounts),
             period: Some(Month::of(*on)),
@@ -88,10 +88,16 @@ impl Summary {
             Stage::Discarded => vec![unissued(Status::Discarded, 0)],
             Stage::Issued(issued) => {
                 let (period, due_date) = (Some(issued.month()), Some(issued.heading.due_on));
-                let own =
-                    Self { period, due_date, due: issued.due(), status: status(issued), ..of_paper(&issued.paper) };
-                let credit_note = |paper| Self { credits: Some(issued.paper.number.clone()), ..of_paper(paper) };
-                std::iter::once(own).chain(issued.papers().skip(1).map(credit_note)).collect()
+                let own = Self {
+                    period,
+                    due_date,
+                    due: issued.due(),
+                    status: status(issued),
+                    ..of_document(&issued.document)
+                };
+                let credit_note =
+                    |document| Self { credits: Some(issued.document.number.clone()), ..of_document(document) };
+                std::iter::once(own).chain(issued.documents().skip(1).map(credit_note)).collect()
             }
         }
     }

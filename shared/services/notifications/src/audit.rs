@@ -9,7 +9,7 @@ use crate::{Channel, Notice, ledger};
 
 /// Says for each event, in order, whether the ledger has every entry that it is due. It only reads.
 /// None is due for a fact that is old, or from before its message was switched on.
-pub async fn are_noted(platform: &Platform, events: &[&str]) -> Result<Vec<bool>, Error> {
+pub async fn are_in_ledger(platform: &Platform, events: &[&str]) -> Result<Vec<bool>, Error> {
     let now = platform.clock.now();
     let history = settings_since(platform, now - NEWS_FOR).await?;
     let (mut owners, mut keys) = (Vec::new(), Vec::new());

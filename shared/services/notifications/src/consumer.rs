@@ -7,22 +7,22 @@ use farebox_platform::{Fault, Platform};
 use futures::TryStreamExt;
 use jiff::{SignedDuration, Timestamp};
 
-use crate::noting::note;
-use crate::round::Round;
-use crate::{Channel, Noted, Notice, Notifications, Report, SERVICE, ledger};
+use crate::enqueue::note;
+use crate::sending::Round;
+use crate::{Channel, Enqueued, Notice, Notifications, Report, SERVICE, ledger};
 
 #[async_trait]
 impl Consumer for Notifications {
     const NAME: &'static str = SERVICE;
     type Input = Notice;
-    type Effect = Noted;
+    type Effect = Enqueued;
 
     fn read(body: &str) -> Result<Option<Notice>, Invalid> {
         Notice::read(body)
     }
 
     /// A fact is to come again while a message of it waits or is claimed, even once it is too old to be noted.
-    async fn handle(&self, notices: Vec<Notice>) -> Vec<Outcome<Noted>> {
+    async fn handle(&self, notices: Vec<Notice>) -> Vec<Outcome<Enqueued>> {
         let deadline = self.platform.clock.now() + Self::SENDING_TIME;
         let settings = match self.platform.settings_with::<crate::NotificationsSection>().await {
             Ok(settings) => settings,

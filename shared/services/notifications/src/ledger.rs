@@ -15,7 +15,7 @@ use strum::{Display, EnumString, VariantNames};
 use crate::{Channel, Notice, SERVICE, Via};
 
 pub(crate) const ENTRIES: Kind<Entry> = Kind::new(SERVICE, "message");
-const LINES: Kind<String> = Kind::wide(SERVICE, "waiting");
+const LINES: Kind<String> = Kind::sharded(SERVICE, "waiting");
 /// The line of entries that are being sent, or are unknown.
 const IN_DOUBT: &str = "in-doubt";
 /// Why a message is skipped during a hold.

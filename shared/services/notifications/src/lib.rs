@@ -4,11 +4,11 @@
 mod address;
 mod audit;
 mod consumer;
+mod enqueue;
 pub mod ledger;
 mod notice;
-mod noting;
 mod ports;
-mod round;
+mod sending;
 mod settings;
 mod wording;
 
@@ -18,18 +18,18 @@ use farebox_contract::Invalid;
 use farebox_platform::Platform;
 
 pub use address::check_email;
-pub use audit::are_noted;
+pub use audit::are_in_ledger;
+pub use enqueue::{Enqueued, Enqueuer};
 pub use notice::{NEWS_FOR, Notice};
-pub use noting::{Noted, Noting};
 pub use ports::{Attachment, Channel, Documents, Mail, Mailbox, Message, NotSent, Outgoing, Sender, Session, Via};
-pub use round::Report;
+pub use sending::Report;
 pub use settings::{MessageKind, NotificationsSection, Settings};
 pub use wording::{BUILT_IN_WORDING, Preview, preview};
 
 /// The name of the service, its descriptor and its table.
 pub const SERVICE: &str = "notifications";
 
-/// The whole service. As a consumer it notes facts and sends their messages; [`Noting`] does the first half alone.
+/// The whole service. As a consumer it notes facts and sends their messages; [`Enqueuer`] does the first half alone.
 #[derive(Clone)]
 pub struct Notifications {
     platform: Platform,

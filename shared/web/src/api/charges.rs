@@ -2,6 +2,8 @@ use axum::response::Response;
 use axum::{Extension, Json};
 use farebox_billing::Reason;
 use farebox_contract::{Currency, Money};
+use farebox_operations::commands;
+use farebox_operations::queries;
 use farebox_operations::{ChargeView, Listing, Paging, Quote, QuoteRequest};
 use farebox_platform::Actor;
 use serde::Deserialize;
@@ -46,7 +48,7 @@ struct NewAmount {
 /// Price a ride
 #[utoipa::path(get, path = "/v1/quote", params(QuoteRequest), responses((status = 200, body = Quote)))]
 async fn get_quote(Extension(farebox): App, Query(request): Query<QuoteRequest>) -> Answer<Quote> {
-    Ok(Json(farebox.quote(request).await?))
+    Ok(Json(queries::quote(&farebox, request).await?))
 }
 
 /// List charges
@@ -56,13 +58,13 @@ async fn get_quote(Extension(farebox): App, Query(request): Query<QuoteRequest>)
     responses((status = 200, body = Listing<ChargeView>)))]
 async fn list_charges(Extension(farebox): App, Paged(filter, paging): Paged<OfCustomer>) -> Result<Response, Problem> {
     let (farebox, customer) = (&farebox, filter.customer_id.as_deref());
-    page(paging, |paging| async move { farebox.page_of_charges(customer, &paging).await }).await
+    page(paging, |paging| async move { queries::page_of_charges(&farebox, customer, &paging).await }).await
 }
 
 /// Get a ride's charge, with its breakdown and adjustments
 #[utoipa::path(get, path = "/v1/charge", params(Rental), responses((status = 200, body = ChargeView)))]
 async fn get_charge(Extension(farebox): App, Query(rental): Query<Rental>) -> Answer<ChargeView> {
-    Ok(Json(farebox.charge(&rental.rental_id).await?))
+    Ok(Json(queries::charge(&farebox, &rental.rental_id).await?))
 }
 
 /// Give a charge a new amount
@@ -77,5 +79,5 @@ async fn adjust_charge(
 ) -> Answer<ChargeView> {
     let reason = Reason::new(&new.reason)?;
     let farebox = farebox.acting_as(Actor::new(&new.author)?);
-    Ok(Json(farebox.adjust_to(&rental.rental_id, Money::new(new.amount, new.currency), &reason).await?))
+    Ok(Json(commands::adjust_to(&farebox, &rental.rental_id, Money::new(new.amount, new.currency), &reason).await?))
 }

@@ -2,6 +2,8 @@ use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use axum::{Extension, Json};
 use farebox_customers::Contact;
+use farebox_operations::commands;
+use farebox_operations::queries;
 use farebox_operations::{CustomerView, Erasure, IfStillNeeded, Listing, Paging, contact_update};
 use serde::Deserialize;
 use utoipa::IntoParams;
@@ -63,13 +65,13 @@ async fn list_customers(
     Extension(farebox): App,
     Paged(filter, paging): Paged<Prefix>,
 ) -> Answer<Listing<CustomerView>> {
-    Ok(Json(farebox.page_of_customers(filter.prefix.as_deref(), &paging).await?))
+    Ok(Json(queries::page_of_customers(&farebox, filter.prefix.as_deref(), &paging).await?))
 }
 
 /// Get a customer's contact data and ride count
 #[utoipa::path(get, path = "/v1/customer", params(Customer), responses((status = 200, body = CustomerView)))]
 async fn get_customer(Extension(farebox): App, Query(customer): Query<Customer>) -> Answer<CustomerView> {
-    Ok(Json(farebox.known_customer(&customer.customer_id).await?))
+    Ok(Json(queries::known_customer(&farebox, &customer.customer_id).await?))
 }
 
 /// Set contact data
@@ -84,8 +86,8 @@ async fn update_contact(
 ) -> Answer<CustomerView> {
     let id = contact.customer_id.clone();
     let update = contact_update(contact)?;
-    farebox.update_contacts(&[if revival.revive { update.reviving() } else { update }]).await?;
-    Ok(Json(farebox.known_customer(&id).await?))
+    commands::update_contacts(&farebox, &[if revival.revive { update.reviving() } else { update }]).await?;
+    Ok(Json(queries::known_customer(&farebox, &id).await?))
 }
 
 /// Erase contact data
@@ -97,7 +99,7 @@ async fn update_contact(
 ))]
 async fn erase_contact(Extension(farebox): App, Query(erasing): Query<Erasing>) -> Result<Response, Problem> {
     let if_needed = if erasing.force { IfStillNeeded::Erase } else { IfStillNeeded::Refuse };
-    let erasure = farebox.erase_contact(&erasing.customer_id, if_needed).await?;
+    let erasure = commands::erase_contact(&farebox, &erasing.customer_id, if_needed).await?;
     if erasure.doubtful.is_empty() {
         return Ok(StatusCode::NO_CONTENT.into_response());
     }

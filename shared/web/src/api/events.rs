@@ -1,6 +1,7 @@
 use axum::http::StatusCode;
 use axum::{Extension, Json};
 use farebox_contract::Invalid;
+use farebox_operations::commands;
 use farebox_platform::delivery::Outcome;
 use serde::Serialize;
 use serde_json::value::RawValue;
@@ -56,7 +57,7 @@ impl From<&Outcome<()>> for EventResult {
     (status = 207, description = "Some were accepted and the others rejected", body = EventResults),
 ))]
 async fn send_events(Extension(farebox): App, Text(json): Text) -> Result<(StatusCode, Json<EventResults>), Problem> {
-    let outcomes = farebox.take_in(split(&json)?).await;
+    let outcomes = commands::take_in(&farebox, split(&json)?).await;
     let results: Vec<_> = outcomes.iter().map(EventResult::from).collect();
     let (mut rejected, mut fault) = (Vec::new(), None);
     for outcome in outcomes {

@@ -4,6 +4,8 @@ use axum::{Extension, Json};
 use farebox_contract::{Invalid, InvoiceCommandCompleted, check_id};
 use farebox_documents::Format;
 use farebox_invoicing::{Instruction, Request, Summary};
+use farebox_operations::commands;
+use farebox_operations::queries;
 use farebox_operations::{DocumentFile, Farebox, HistoryEntry, InvoiceLine, Listing, Paging};
 use serde::Deserialize;
 use utoipa::IntoParams;
@@ -44,13 +46,13 @@ struct Named {
 #[utoipa::path(get, path = "/v1/invoices", params(OfCustomer, Paging),
     responses((status = 200, body = Listing<Summary>)))]
 async fn list_invoices(Extension(farebox): App, Paged(filter, paging): Paged<OfCustomer>) -> Answer<Listing<Summary>> {
-    Ok(Json(farebox.page_of_invoices(filter.customer_id.as_deref(), &paging).await?))
+    Ok(Json(queries::page_of_invoices(&farebox, filter.customer_id.as_deref(), &paging).await?))
 }
 
 /// Get an invoice, a credit note or a draft
 #[utoipa::path(get, path = "/v1/invoice", params(Named), responses((status = 200, body = Summary)))]
 async fn get_invoice(Extension(farebox): App, Query(named): Query<Named>) -> Answer<Summary> {
-    Ok(Json(farebox.summary(&named.invoice).await?))
+    Ok(Json(queries::summary(&farebox, &named.invoice).await?))
 }
 
 /// List an invoice's lines
@@ -60,7 +62,7 @@ async fn list_invoice_lines(
     Extension(farebox): App,
     Paged(named, paging): Paged<Named>,
 ) -> Answer<Listing<InvoiceLine>> {
-    Ok(Json(farebox.page_of_lines(&named.invoice, &paging).await?))
+    Ok(Json(queries::page_of_lines(&farebox, &named.invoice, &paging).await?))
 }
 
 /// List an invoice's events, oldest first
@@ -70,7 +72,7 @@ async fn list_invoice_history(
     Extension(farebox): App,
     Paged(named, paging): Paged<Named>,
 ) -> Answer<Listing<HistoryEntry>> {
-    Ok(Json(farebox.page_of_history(&named.invoice, &paging).await?))
+    Ok(Json(queries::page_of_history(&farebox, &named.invoice, &paging).await?))
 }
 
 /// Send an invoice a command
@@ -95,7 +97,7 @@ async fn send_invoice_command(
 
 pub async fn carry_out(farebox: &Farebox, request: &Request) -> Result<InvoiceCommandCompleted, Problem> {
     let reused = Invalid::field(IDEMPOTENCY_KEY, "was used for a different request, so this one was not carried out");
-    match farebox.execute_once(request).await? {
+    match commands::execute_once(&farebox, request).await? {
         None => Err(Problem::invalid(StatusCode::UNPROCESSABLE_ENTITY, &reused)),
         Some(InvoiceCommandCompleted { reason: Some(reason), .. }) => Err(Problem::new(StatusCode::CONFLICT, reason)),
         Some(accepted) => Ok(accepted),
@@ -117,7 +119,7 @@ async fn get_invoice_ubl(Extension(farebox): App, Query(named): Query<Named>) ->
 }
 
 async fn document(farebox: &Farebox, number: &str, format: Format) -> Result<Response, Problem> {
-    let file = farebox.render(number, format).await?;
+    let file = commands::render(&farebox, number, format).await?;
     if file.bytes.len() > MAX_DOCUMENT_BYTES {
         let detail =
             "the document is larger than the API's limit of 4 MB; get it with `farebox invoice` or in the console";

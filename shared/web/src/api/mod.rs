@@ -17,6 +17,7 @@ use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use axum::{Extension, Json, Router};
+use farebox_operations::jobs;
 use farebox_operations::{Figures, Listing, Paging};
 use farebox_platform::{Error, Fault};
 use serde::{Deserialize, Serialize};
@@ -77,7 +78,7 @@ pub fn router() -> Router {
 /// Rides and revenue by day, and receivables by age
 #[utoipa::path(get, path = "/v1/figures", responses((status = 200, description = "As last computed", body = Figures)))]
 async fn get_figures(Extension(farebox): App) -> Answer<Figures> {
-    Ok(Json(farebox.figures().await?))
+    Ok(Json(jobs::figures(&farebox).await?))
 }
 
 /// Reads a page, and a shorter one if its items are too large for one response.

@@ -2,6 +2,8 @@ use axum::http::StatusCode;
 use axum::response::Response;
 use axum::{Extension, Json};
 use farebox_billing::Reason;
+use farebox_operations::commands;
+use farebox_operations::queries;
 use farebox_operations::{ChargeView, Listing, Paging, QuarantineFilter, QuarantineView, RetryReport};
 use farebox_platform::Actor;
 use serde::Deserialize;
@@ -40,13 +42,13 @@ impl From<Entry> for QuarantineFilter {
 #[utoipa::path(get, path = "/v1/quarantine", params(Paging), responses((status = 200, body = Listing<QuarantineView>)))]
 async fn list_quarantine(Extension(farebox): App, Paged(_, paging): Paged<NoFilter>) -> Result<Response, Problem> {
     let farebox = &farebox;
-    page(paging, |paging| async move { farebox.page_of_quarantine(&paging).await }).await
+    page(paging, |paging| async move { queries::page_of_quarantine(&farebox, &paging).await }).await
 }
 
 /// Deliver an entry again
 #[utoipa::path(post, path = "/v1/quarantine/retry", params(Entry), responses((status = 200, body = RetryReport)))]
 async fn retry_entry(Extension(farebox): App, Query(entry): Query<Entry>) -> Answer<RetryReport> {
-    Ok(Json(farebox.retry_quarantined(entry.into()).await?))
+    Ok(Json(commands::retry_quarantined(&farebox, entry.into()).await?))
 }
 
 /// Take a conflicting ride in place of the one that was charged first
@@ -59,13 +61,13 @@ async fn accept_entry(
 ) -> Answer<ChargeView> {
     let reason = Reason::new(&approval.reason)?;
     let farebox = farebox.acting_as(Actor::new(&approval.author)?);
-    Ok(Json(farebox.accept_quarantined(&entry.id, &reason).await?.after.into()))
+    Ok(Json(commands::accept_quarantined(&farebox, &entry.id, &reason).await?.after.into()))
 }
 
 /// Delete an entry for good
 #[utoipa::path(post, path = "/v1/quarantine/dismiss", params(Entry),
     responses((status = 204, description = "It is gone")))]
 async fn dismiss_entry(Extension(farebox): App, Query(entry): Query<Entry>) -> Result<StatusCode, Problem> {
-    farebox.dismiss_quarantined(entry.into()).await?;
+    commands::dismiss_quarantined(&farebox, entry.into()).await?;
     Ok(StatusCode::NO_CONTENT)
 }

@@ -1,6 +1,7 @@
 use axum::Extension;
 use farebox_contract::Money;
 use farebox_customers::Contact;
+use farebox_operations::queries;
 use farebox_operations::{ChargeView, CustomerView, Paging};
 use jiff::tz::TimeZone;
 use maud::{Markup, html};
@@ -16,7 +17,7 @@ use crate::input::Paged;
 const NEWEST_INVOICES: usize = 6;
 
 pub async fn list(Extension(farebox): App, Paged(_, paging): Paged<Anything>) -> Shown {
-    let customers = farebox.page_of_customers(None, &paging).await?;
+    let customers = queries::page_of_customers(&farebox, None, &paging).await?;
     let content = html! {
         h1 { "Customers" }
         div.card { (customer_table(&customers.items)) (pager("/customers", &paging, &customers)) }
@@ -25,10 +26,11 @@ pub async fn list(Extension(farebox): App, Paged(_, paging): Paged<Anything>) ->
 }
 
 pub async fn show(Extension(farebox): App, Paged(Id { id }, paging): Paged<Id>) -> Shown {
-    let CustomerView { contact, rides } = farebox.known_customer(&id).await?;
-    let invoices = farebox.page_of_invoices(Some(&id), &Paging { cursor: None, limit: Some(NEWEST_INVOICES) }).await?;
-    let charges = farebox.page_of_charges(Some(&id), &paging).await?;
-    let (balance, zone) = (farebox.balance(&id).await?, farebox.zone().await?);
+    let CustomerView { contact, rides } = queries::known_customer(&farebox, &id).await?;
+    let invoices =
+        queries::page_of_invoices(&farebox, Some(&id), &Paging { cursor: None, limit: Some(NEWEST_INVOICES) }).await?;
+    let charges = queries::page_of_charges(&farebox, Some(&id), &paging).await?;
+    let (balance, zone) = (queries::balance(&farebox, &id).await?, farebox.zone().await?);
     let content = html! {
         p.kind { "Customer" @if contact.name.is_some() { " " bdi { (id) } } }
         h1 { (contact.name.as_ref().unwrap_or(&id)) }
@@ -55,7 +57,7 @@ pub async fn show(Extension(farebox): App, Paged(Id { id }, paging): Paged<Id>) 
 }
 
 pub async fn invoices(Extension(farebox): App, Paged(Id { id }, paging): Paged<Id>) -> Shown {
-    let invoices = farebox.page_of_invoices(Some(&id), &paging).await?;
+    let invoices = queries::page_of_invoices(&farebox, Some(&id), &paging).await?;
     let content = html! {
         h1 { "Invoices of " (link("/customer", &id)) }
         div.card {

@@ -3,6 +3,8 @@ use axum::response::{Redirect, Response};
 use farebox_contract::{Currency, Invalid, Money};
 use farebox_documents::Format;
 use farebox_invoicing::{DocumentKind, Instruction, Request, Subject};
+use farebox_operations::commands;
+use farebox_operations::queries;
 use farebox_operations::{HistoryEntry, InvoiceLine};
 use jiff::tz::TimeZone;
 use maud::{Markup, html};
@@ -28,7 +30,7 @@ pub struct Credit {
 }
 
 pub async fn list(Extension(farebox): App, Paged(_, paging): Paged<Anything>) -> Shown {
-    let invoices = farebox.page_of_invoices(None, &paging).await?;
+    let invoices = queries::page_of_invoices(&farebox, None, &paging).await?;
     let content = html! {
         h1 { "Invoices" }
         div.card { (invoice_table(&invoices.items, true)) (pager("/invoices", &paging, &invoices)) }
@@ -37,9 +39,10 @@ pub async fn list(Extension(farebox): App, Paged(_, paging): Paged<Anything>) ->
 }
 
 pub async fn show(Extension(farebox): App, Paged(Id { id }, paging): Paged<Id>) -> Shown {
-    let (invoice, zone) = (farebox.summary(&id).await?, farebox.zone().await?);
+    let (invoice, zone) = (queries::summary(&farebox, &id).await?, farebox.zone().await?);
     let (name, currency) = (reference(&invoice), invoice.currency);
-    let (lines, history) = (farebox.page_of_lines(name, &paging).await?, farebox.invoice_history(name).await?);
+    let (lines, history) =
+        (queries::page_of_lines(&farebox, name, &paging).await?, queries::invoice_history(&farebox, name).await?);
     let content = html! {
         div.heading {
             div {
@@ -96,7 +99,7 @@ pub async fn credit(
 }
 
 pub async fn pdf(Extension(farebox): App, Query(Id { id }): Query<Id>) -> Result<Response, Problem> {
-    Ok(attachment(farebox.render(&id, Format::Pdf).await?, Format::Pdf))
+    Ok(attachment(commands::render(&farebox, &id, Format::Pdf).await?, Format::Pdf))
 }
 
 fn line_table(lines: &[InvoiceLine], currency: Currency, zone: &TimeZone) -> Markup {

@@ -1,5 +1,7 @@
 use axum::Extension;
 use axum::response::Redirect;
+use farebox_operations::commands;
+use farebox_operations::queries;
 use maud::html;
 
 use super::layout::{Done, Page, Shown};
@@ -10,7 +12,7 @@ use crate::input::{Paged, Query};
 use crate::problem::Problem;
 
 pub async fn list(Extension(farebox): App, Paged(_, paging): Paged<Anything>) -> Shown {
-    let (messages, zone) = (farebox.page_of_unknown_messages(&paging).await?, farebox.zone().await?);
+    let (messages, zone) = (queries::page_of_unknown_messages(&farebox, &paging).await?, farebox.zone().await?);
     let content = html! {
         div.heading { div {
             h1 { "Unknown messages" }
@@ -39,11 +41,11 @@ pub async fn list(Extension(farebox): App, Paged(_, paging): Paged<Anything>) ->
 }
 
 pub async fn resend(Extension(farebox): App, Query(Id { id }): Query<Id>) -> Result<Redirect, Problem> {
-    farebox.resolve_message(&id, false).await?;
+    commands::resolve_message(&farebox, &id, false).await?;
     Ok(Done::Resent.and_go_to("/messages"))
 }
 
 pub async fn confirm(Extension(farebox): App, Query(Id { id }): Query<Id>) -> Result<Redirect, Problem> {
-    farebox.resolve_message(&id, true).await?;
+    commands::resolve_message(&farebox, &id, true).await?;
     Ok(Done::Confirmed.and_go_to("/messages"))
 }

@@ -4,6 +4,8 @@ use axum::Extension;
 use axum::response::Redirect;
 use farebox_contract::{Currency, Invalid, Money};
 use farebox_invoicing::views::Ageing;
+use farebox_operations::jobs;
+use farebox_operations::queries;
 use farebox_operations::{DayFigure, Figures, Paging};
 use jiff::civil::Date;
 use jiff::{SignedDuration, ToSpan};
@@ -32,13 +34,13 @@ pub async fn show(Extension(farebox): App, Query(asked): Query<Asked>) -> Shown 
     if !LENGTHS.contains(&length) {
         return Err(Invalid::field("days", "must be 30, 90 or 365").into());
     }
-    let (Figures { as_of, days, receivables }, zone) = (farebox.figures().await?, farebox.zone().await?);
+    let (Figures { as_of, days, receivables }, zone) = (jobs::figures(&farebox).await?, farebox.zone().await?);
     let to = asked.to.or(days.last().map(|last| last.day)).unwrap_or(farebox.today().await?);
     let from = to.saturating_sub((length - 1).days());
     let shown: Vec<_> = days.iter().filter(|figure| (from..=to).contains(&figure.day)).collect();
     let currencies: BTreeSet<_> = shown.iter().map(|figure| figure.currency).collect();
-    let quarantine = farebox.page_of_quarantine(&Paging { cursor: None, limit: Some(1) }).await?;
-    let unknown = farebox.page_of_unknown_messages(&Paging::default()).await?;
+    let quarantine = queries::page_of_quarantine(&farebox, &Paging { cursor: None, limit: Some(1) }).await?;
+    let unknown = queries::page_of_unknown_messages(&farebox, &Paging::default()).await?;
     let period = |length: i16, to: Date| format!("/?days={length}&to={to}");
     let content = html! {
         @if !quarantine.items.is_empty() {
@@ -88,7 +90,7 @@ pub async fn show(Extension(farebox): App, Query(asked): Query<Asked>) -> Shown 
 }
 
 pub async fn recompute(Extension(farebox): App) -> Result<Redirect, Problem> {
-    farebox.refresh_figures(farebox.platform().clock.now() + LONGEST_RECOMPUTING).await?;
+    jobs::refresh_figures(&farebox, farebox.platform().clock.now() + LONGEST_RECOMPUTING).await?;
     Ok(Redirect::to("/"))
 }
 

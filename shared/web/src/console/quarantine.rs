@@ -1,6 +1,8 @@
 use axum::Extension;
 use axum::response::Redirect;
 use farebox_billing::Reason;
+use farebox_operations::commands;
+use farebox_operations::queries;
 use farebox_operations::{QuarantineFilter, QuarantineView};
 use farebox_platform::Actor;
 use jiff::tz::TimeZone;
@@ -35,7 +37,7 @@ pub async fn list(
     Paged(_, mut paging): Paged<Anything>,
 ) -> Shown {
     paging.limit.get_or_insert(ENTRIES_ON_A_PAGE);
-    let (entries, zone) = (farebox.page_of_quarantine(&paging).await?, farebox.zone().await?);
+    let (entries, zone) = (queries::page_of_quarantine(&farebox, &paging).await?, farebox.zone().await?);
     let content = html! {
         div.heading {
             div {
@@ -86,7 +88,9 @@ fn card(entry: &QuarantineView, author: &str, zone: &TimeZone) -> Markup {
 }
 
 pub async fn retry(Extension(farebox): App, Query(Which { id }): Query<Which>) -> Result<Redirect, Problem> {
-    let report = farebox.retry_quarantined(QuarantineFilter { ids: Vec::from_iter(id), ..Default::default() }).await?;
+    let report =
+        commands::retry_quarantined(&farebox, QuarantineFilter { ids: Vec::from_iter(id), ..Default::default() })
+            .await?;
     Ok(if report.rejected == 0 { Done::Resolved } else { Done::StillRejected }.and_go_to("/quarantine"))
 }
 
@@ -96,11 +100,11 @@ pub async fn accept(
     Form(approval): Form<Approval>,
 ) -> Result<Redirect, Problem> {
     let farebox = farebox.acting_as(Actor::new(&approval.author)?);
-    let revision = farebox.accept_quarantined(&id, &Reason::new(&approval.reason)?).await?;
+    let revision = commands::accept_quarantined(&farebox, &id, &Reason::new(&approval.reason)?).await?;
     Ok(Done::Adjusted.and_go_to(&address("/ride", &revision.after.ride().rental_id)))
 }
 
 pub async fn dismiss(Extension(farebox): App, Query(Id { id }): Query<Id>) -> Result<Redirect, Problem> {
-    farebox.dismiss_quarantined(QuarantineFilter { ids: vec![id], ..Default::default() }).await?;
+    commands::dismiss_quarantined(&farebox, QuarantineFilter { ids: vec![id], ..Default::default() }).await?;
     Ok(Done::Dismissed.and_go_to("/quarantine"))
 }

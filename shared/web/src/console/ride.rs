@@ -3,6 +3,8 @@ use axum::response::Redirect;
 use farebox_billing::Reason;
 use farebox_contract::Money;
 use farebox_operations::ChargeView;
+use farebox_operations::commands;
+use farebox_operations::queries;
 use farebox_platform::Actor;
 use maud::{Markup, html};
 use rust_decimal::Decimal;
@@ -28,7 +30,7 @@ pub async fn show(
     Extension(Author(author)): Extension<Author>,
     Query(Id { id }): Query<Id>,
 ) -> Shown {
-    let (charge, zone) = (farebox.charge(&id).await?, farebox.zone().await?);
+    let (charge, zone) = (queries::charge(&farebox, &id).await?, farebox.zone().await?);
     let content = html! {
         p.kind { "Ride of " (link("/customer", &charge.customer_id)) }
         h1 { (id) }
@@ -86,9 +88,9 @@ pub async fn adjust(
     Query(Id { id }): Query<Id>,
     Form(new): Form<NewPrice>,
 ) -> Result<Redirect, Problem> {
-    let amount = Money::parse(&new.amount, farebox.charge(&id).await?.currency)?;
+    let amount = Money::parse(&new.amount, queries::charge(&farebox, &id).await?.currency)?;
     let farebox = farebox.acting_as(Actor::new(&new.author)?);
-    farebox.adjust_to(&id, amount, &Reason::new(&new.reason)?).await?;
+    commands::adjust_to(&farebox, &id, amount, &Reason::new(&new.reason)?).await?;
     Ok(Done::Adjusted.and_go_to(&address("/ride", &id)))
 }
 

@@ -1,6 +1,7 @@
 use axum::Extension;
 use axum::response::{IntoResponse, Redirect, Response};
 use farebox_operations::Found;
+use farebox_operations::queries;
 use maud::html;
 use serde::Deserialize;
 
@@ -18,10 +19,10 @@ pub struct Asked {
 
 /// One match leads straight to its page.
 pub async fn show(Extension(farebox): App, Query(Asked { q }): Query<Asked>) -> Result<Response, Problem> {
-    let mut found = farebox.search(&q).await?;
+    let mut found = queries::search(&farebox, &q).await?;
     // An id may end in a space, but a pasted one more often has a space too many.
     if found == Found::default() {
-        found = farebox.search(q.trim()).await?;
+        found = queries::search(&farebox, q.trim()).await?;
     }
     let Found { customers, charge, invoice } = found;
     let only = match (customers.as_slice(), &charge, &invoice) {

@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use farebox_operations::Farebox;
+use farebox_operations::jobs;
 use jiff::Timestamp;
 use tokio::sync::watch;
 
@@ -34,8 +35,8 @@ impl Job {
         let done = match self {
             Self::Mail => return farebox.send_waiting_until(deadline).await.delay.is_none(),
             Self::Delivery => silent.catch_up().await,
-            Self::Tick => silent.tick(deadline).await.map(drop),
-            Self::Figures => farebox.refresh_figures(deadline).await,
+            Self::Tick => jobs::tick(&silent, deadline).await.map(drop),
+            Self::Figures => jobs::refresh_figures(&farebox, deadline).await,
         };
         done.inspect_err(|error| tracing::error!(job = ?self, %error, "failed, and will be tried again")).is_ok()
     }

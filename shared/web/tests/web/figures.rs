@@ -4,6 +4,9 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use async_trait::async_trait;
 use farebox_billing::Reason;
+use farebox_operations::admin;
+use farebox_operations::commands;
+use farebox_operations::jobs;
 use farebox_operations::{Farebox, Outbox};
 use farebox_platform::store::{Action, CommitError, Key, Page, Range, Record, Store};
 use farebox_platform::{Fault, Platform};
@@ -73,7 +76,7 @@ fn on(day: &str, rides: i64, amount: i64) -> Value {
 async fn figures_follow_charges_adjustments_invoices_and_the_time_zone() {
     let served = with_rides().await;
     assert_eq!(served.get("/v1/figures").await.json, json!({"asOf": null, "days": [], "receivables": []}));
-    let tick = async || served.farebox.tick(Timestamp::MAX).await.unwrap();
+    let tick = async || jobs::tick(&served.farebox, Timestamp::MAX).await.unwrap();
     tick().await;
     assert_eq!(days(&served).await, on("2026-11-02", 60, 3000));
 
@@ -98,15 +101,15 @@ async fn each_line_is_read_once_and_an_idle_local_store_not_at_all() {
     let (platform, meter) = metered(&served);
     let stack = Farebox::new(platform.clone(), Outbox::Closed);
     for new_lines in [60, 0, 0] {
-        stack.refresh_figures(Timestamp::MAX).await.unwrap();
+        jobs::refresh_figures(&stack, Timestamp::MAX).await.unwrap();
         assert_eq!(meter.lines.swap(0, Relaxed), new_lines);
     }
     served.report([ride("late", "c-7", 60)]).await;
     let local = Farebox::new(platform, Outbox::Log(served.world.sqlite.clone()));
-    local.refresh_figures(Timestamp::MAX).await.unwrap();
+    jobs::refresh_figures(&local, Timestamp::MAX).await.unwrap();
     assert_eq!((meter.lines.swap(0, Relaxed), days(&served).await), (1, on("2026-11-02", 61, 3050)));
     meter.keys.store(0, Relaxed);
-    local.refresh_figures(Timestamp::MAX).await.unwrap();
+    jobs::refresh_figures(&local, Timestamp::MAX).await.unwrap();
     assert!(meter.keys.load(Relaxed) < 10, "the settings and the sums, and no customer");
 }
 
@@ -116,7 +119,7 @@ async fn rounds_that_are_cut_short_or_lose_answers_count_each_ride_once() {
     let stack = Farebox::new(metered(&served).0, Outbox::Closed);
     served.world.store.script([Mishap::AnswerLost, Mishap::Throttled, Mishap::AnswerLost]);
     for _ in 0..20 {
-        _ = stack.refresh_figures(Timestamp::MIN).await;
+        _ = jobs::refresh_figures(&stack, Timestamp::MIN).await;
         assert!([json!([]), on("2026-11-02", 60, 3000)].contains(&days(&served).await));
     }
     assert_eq!(days(&served).await, on("2026-11-02", 60, 3000));
@@ -140,10 +143,10 @@ async fn no_page_and_no_read_for_one_customer_scans_rides_or_invoices() {
 #[tokio::test]
 async fn an_import_shows_in_figures_that_were_computed_before_it() {
     let (served, mut export) = (Served::locally(), Vec::new());
-    served.farebox.refresh_figures(Timestamp::MAX).await.unwrap();
-    with_rides().await.farebox.export(&mut export).await.unwrap();
-    served.farebox.import(std::io::Cursor::new(export)).await.unwrap();
-    served.farebox.refresh_figures(Timestamp::MAX).await.unwrap();
+    jobs::refresh_figures(&served.farebox, Timestamp::MAX).await.unwrap();
+    admin::export(&with_rides().await.farebox, &mut export).await.unwrap();
+    admin::import(&served.farebox, std::io::Cursor::new(export)).await.unwrap();
+    jobs::refresh_figures(&served.farebox, Timestamp::MAX).await.unwrap();
     assert_eq!(days(&served).await, on("2026-11-02", 60, 3000));
 }
 
@@ -153,14 +156,14 @@ async fn a_correction_takes_its_ride_to_another_day_whether_or_not_the_figures_h
         let served = Served::locally();
         served.report([ride("r-1", "c-1", 24 * 3600)]).await;
         if ticks_between {
-            served.farebox.tick(Timestamp::MAX).await.unwrap();
+            jobs::tick(&served.farebox, Timestamp::MAX).await.unwrap();
             assert_eq!(days(&served).await, on("2026-11-03", 1, 4800));
         }
-        served.farebox.take_in(vec![ride("r-1", "c-1", 60).to_string()]).await.clear();
+        commands::take_in(&served.farebox, vec![ride("r-1", "c-1", 60).to_string()]).await.clear();
         let conflict = served.world.quarantined().await.remove(0);
         let reason = Reason::new("The dock reported late").unwrap();
-        served.farebox.accept_quarantined(&conflict.id, &reason).await.unwrap();
-        served.farebox.tick(Timestamp::MAX).await.unwrap();
+        commands::accept_quarantined(&served.farebox, &conflict.id, &reason).await.unwrap();
+        jobs::tick(&served.farebox, Timestamp::MAX).await.unwrap();
         assert_eq!(days(&served).await, on("2026-11-02", 1, 50));
     }
 }

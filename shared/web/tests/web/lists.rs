@@ -1,6 +1,7 @@
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use farebox_contract::fingerprint;
+use farebox_operations::queries;
 use farebox_testkit::ride;
 use serde_json::{Value, json};
 
@@ -44,7 +45,7 @@ async fn lines_are_paged_across_their_stored_pages() {
     served.close_november().await;
     for limit in [7, 149, 150, 200] {
         let lines = served.all(&format!("/v1/invoice/lines?invoice=INV-000001&limit={limit}"), "ride").await;
-        let whole = served.farebox.invoice_details("INV-000001").await.unwrap().lines;
+        let whole = queries::invoice_details(&served.farebox, "INV-000001").await.unwrap().lines;
         assert_eq!(lines, Vec::from_iter(whole.iter().map(|line| json!(line)["ride"].take())));
     }
 }

@@ -83,7 +83,7 @@ impl Served {
     }
 
     async fn close_november(&self) {
-        self.farebox.close("2026-11".parse().unwrap(), false).await.unwrap();
+        farebox_operations::commands::close(&self.farebox, "2026-11".parse().unwrap(), false).await.unwrap();
     }
 }
 

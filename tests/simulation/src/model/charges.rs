@@ -1,5 +1,6 @@
 use std::collections::BTreeMap;
 
+use farebox_operations::queries;
 use farebox_operations::{ChargeFilter, ChargeView, Farebox, QuarantineView};
 use futures::TryStreamExt;
 
@@ -10,7 +11,7 @@ use crate::scenario::Scenario;
 pub type Charges = BTreeMap<String, ChargeView>;
 
 pub async fn read(farebox: &Farebox) -> Charges {
-    let charges = farebox.charges(ChargeFilter::default()).await.unwrap();
+    let charges = queries::charges(&farebox, ChargeFilter::default()).await.unwrap();
     charges.map_ok(|charge| (charge.rental_id.clone(), charge)).try_collect().await.unwrap()
 }
 
@@ -44,8 +45,10 @@ pub async fn each_ride_is_charged_once(
         *counts.entry(charge.customer_id.clone()).or_default() += 1;
     }
     for customer in scenario.customers() {
-        let (counted, ridden) =
-            (farebox.customer(&customer).await.unwrap().unwrap().rides, counts.remove(&customer).unwrap_or(0));
+        let (counted, ridden) = (
+            queries::customer(&farebox, &customer).await.unwrap().unwrap().rides,
+            counts.remove(&customer).unwrap_or(0),
+        );
         require!(counted == ridden, "{customer} has {ridden} rides, and is counted with {counted}");
     }
     for body in &scenario.unreadable {

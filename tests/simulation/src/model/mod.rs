@@ -8,6 +8,9 @@ mod money;
 use std::collections::BTreeSet;
 
 use farebox_invoicing::{DocumentKind, Instruction, Request};
+use farebox_operations::admin;
+use farebox_operations::commands;
+use farebox_operations::queries;
 use farebox_operations::{AuditOptions, Difference, Farebox, QuarantineFilter, QuarantineView, Scope};
 use futures::TryStreamExt;
 
@@ -68,7 +71,7 @@ pub async fn every_promise_holds(cloud: &Cloud, scenario: &Scenario) -> Verdict 
     let differences = differences(&farebox).await;
     require!(differences.is_empty(), "the audit still finds {differences:?}");
     let before = cloud.store.records().clone();
-    farebox.rebuild_views(None).await.unwrap();
+    admin::rebuild_views(&farebox, None).await.unwrap();
     require!(before == *cloud.store.records(), "rebuilding the views changes them");
     Ok(())
 }
@@ -88,7 +91,7 @@ pub async fn crediting_everything_leaves_nothing(cloud: &Cloud) -> Verdict {
                 let command = Instruction::Credit { line, reason: "All is forgiven".into() };
                 let command_id = format!("{round} {} {line:?}", document.number);
                 let request = Request { command_id, invoice: document.number.to_string(), command };
-                farebox.execute_once(&request).await.unwrap();
+                commands::execute_once(&farebox, &request).await.unwrap();
             }
         }
     }
@@ -103,7 +106,7 @@ pub async fn crediting_everything_leaves_nothing(cloud: &Cloud) -> Verdict {
 }
 
 async fn quarantined(farebox: &Farebox) -> Vec<QuarantineView> {
-    farebox.quarantine(QuarantineFilter::default()).await.unwrap().try_collect().await.unwrap()
+    queries::quarantine(&farebox, QuarantineFilter::default()).await.unwrap().try_collect().await.unwrap()
 }
 
 async fn differences(farebox: &Farebox) -> Vec<Difference> {
@@ -112,6 +115,6 @@ async fn differences(farebox: &Farebox) -> Vec<Difference> {
         differences.push(difference);
         Ok(())
     };
-    farebox.audit(AuditOptions::default(), &mut keep).await.unwrap();
+    admin::audit(&farebox, AuditOptions::default(), &mut keep).await.unwrap();
     differences
 }

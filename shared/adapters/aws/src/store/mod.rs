@@ -13,7 +13,7 @@ use aws_sdk_dynamodb::operation::transact_write_items::TransactWriteItemsError::
 use aws_sdk_dynamodb::types::KeysAndAttributes;
 use farebox_platform::Fault;
 use farebox_platform::clock::{Clock, MAX_ATTEMPTS};
-use farebox_platform::store::{Action, CommitError, Key, Page, Range, Record, Store, in_parallel, is_wide};
+use farebox_platform::store::{Action, CommitError, Key, Page, Range, Record, Store, in_parallel, is_sharded};
 
 use crate::{StackName, sdk};
 use item::Item;
@@ -92,7 +92,7 @@ impl Store for DynamoStore {
     }
 
     async fn range(&self, range: &Range, after: Option<&Key>, limit: usize) -> Result<Page, Fault> {
-        if !is_wide(&range.partition) {
+        if !is_sharded(&range.partition) {
             return self.query(range, after, limit).await;
         }
         // A start key must be of the partition that is queried, so each shard starts at a bound.

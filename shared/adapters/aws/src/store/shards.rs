@@ -1,8 +1,8 @@
-//! DynamoDB takes 1,000 writes a second for one partition key. So a wide partition is stored under several, and a
+//! DynamoDB takes 1,000 writes a second for one partition key. So a sharded partition is stored under several, and a
 //! range of it is merged from them all.
 
 use farebox_contract::fingerprint;
-use farebox_platform::store::{Key, Page, is_wide};
+use farebox_platform::store::{Key, Page, is_sharded};
 
 /// Part of the stored format. They take 16,000 writes a second in transactions.
 const SHARDS: usize = 32;
@@ -15,7 +15,7 @@ fn shard(partition: &str, number: usize) -> String {
 
 /// The partition key that a record is stored under.
 pub(super) fn of(key: &Key) -> String {
-    match is_wide(&key.partition) {
+    match is_sharded(&key.partition) {
         true => shard(&key.partition, usize::from_str_radix(&fingerprint(&[&key.sort])[..2], 16).unwrap_or(0) % SHARDS),
         false => key.partition.clone(),
     }
@@ -23,7 +23,7 @@ pub(super) fn of(key: &Key) -> String {
 
 /// The partition that a stored key belongs to.
 pub(super) fn partition(stored: &str) -> Option<&str> {
-    if is_wide(stored) { stored.get(..stored.len().checked_sub(SUFFIX_LENGTH)?) } else { Some(stored) }
+    if is_sharded(stored) { stored.get(..stored.len().checked_sub(SUFFIX_LENGTH)?) } else { Some(stored) }
 }
 
 pub(super) fn all(partition: &str) -> impl Iterator<Item = String> {

@@ -141,14 +141,14 @@ async fn an_empty_page_of_a_range_keeps_its_next_one() {
 
 /// Released stores have their items under these keys.
 #[tokio::test]
-async fn a_wide_partition_keeps_its_stored_keys() {
+async fn a_sharded_partition_keeps_its_stored_keys() {
     let rule = mock!(Client::batch_get_item).then_compute_output(|request| {
         let stored = request.request_items().unwrap()[TABLE].keys().iter().map(|key| [&key["pk"], &key["sk"]]);
         let stored: Vec<_> = stored.map(|key| key.map(|part| part.as_s().unwrap().as_str())).collect();
         assert_eq!(stored, [["list*#13", "#a"], ["list*#29", "#b"]]);
         answer(request, 2)
     });
-    let keys = ["a", "b"].map(|sort| Kind::<()>::wide("billing", "list").key("", sort));
+    let keys = ["a", "b"].map(|sort| Kind::<()>::sharded("billing", "list").key("", sort));
     let found = store(&[&rule]).get(&keys).await.unwrap();
     assert_eq!(found.into_iter().map(|record| record.unwrap().key).collect::<Vec<_>>(), keys);
 }

@@ -3,7 +3,7 @@ use std::collections::BTreeSet;
 use farebox_contract::{Money, PaymentStatus};
 use jiff::civil::Date;
 
-use super::{Command, Credit, Event, Invoice, Issued, Paper, Payment, Refusal, WriteOff};
+use super::{Command, Credit, Event, Invoice, Issued, NumberedDocument, Payment, Refusal, WriteOff};
 use crate::rounding::evened_out;
 use crate::{Content, EarlierDocuments, Number, Tally};
 
@@ -41,7 +41,7 @@ pub fn decide(invoice: Option<&Invoice>, command: Command, today: Date) -> Resul
             if heading.period.is_none() && amounts.total <= 0 {
                 return Err(Refusal::NothingToBill);
             }
-            Ok(vec![Event::Issued { paper: Paper { number, on: today, content, amounts }, heading }])
+            Ok(vec![Event::Issued { document: NumberedDocument { number, on: today, content, amounts }, heading }])
         }
         Command::SupplyDetails(current) => {
             let frozen = &invoice.issued()?.heading.parties;
@@ -58,9 +58,9 @@ pub fn decide(invoice: Option<&Invoice>, command: Command, today: Date) -> Resul
             if line.is_some() && issued.credits.len() >= MAX_LINE_CREDITS {
                 return Err(Refusal::TooManyLineCredits);
             }
-            let paper = credit_note(issued, number, content, earlier.as_ref(), today)?;
-            let consequences = after(issued, paper.amounts.total, 0, today);
-            Ok([Event::Credited(Credit { paper, line, reason })].into_iter().chain(consequences).collect())
+            let document = credit_note(issued, number, content, earlier.as_ref(), today)?;
+            let consequences = after(issued, document.amounts.total, 0, today);
+            Ok([Event::Credited(Credit { document, line, reason })].into_iter().chain(consequences).collect())
         }
         Command::WriteOff { reason } => match invoice.issued()?.due() {
             amount @ 1.. => Ok(vec![Event::WrittenOff(WriteOff { amount, reason, on: today })]),
@@ -100,15 +100,15 @@ fn credit_note(
     content: Content,
     earlier: Option<&EarlierDocuments>,
     on: Date,
-) -> Result<Paper, Refusal> {
-    let notes = || issued.credits.iter().map(|credit| &credit.paper);
-    let so_far = Tally::sum(notes().map(|paper| &paper.content.tally).chain([&content.tally]))?;
-    let rest = notes().try_fold(so_far.amounts()?, |rest, paper| rest.minus(&paper.amounts))?;
+) -> Result<NumberedDocument, Refusal> {
+    let notes = || issued.credits.iter().map(|credit| &credit.document);
+    let so_far = Tally::sum(notes().map(|document| &document.content.tally).chain([&content.tally]))?;
+    let rest = notes().try_fold(so_far.amounts()?, |rest, document| rest.minus(&document.amounts))?;
     let amounts = evened_out(earlier, &content.tally, rest)?;
     if content.tally.is_zero() || amounts.total >= 0 {
         return Err(Refusal::NothingToCredit);
     }
-    Ok(Paper { number, on, content, amounts })
+    Ok(NumberedDocument { number, on, content, amounts })
 }
 
 /// What follows when more is `billed` or `received`.

@@ -13,9 +13,9 @@ pub fn evolve(invoice: Option<Invoice>, event: Event) -> Option<Invoice> {
         }
         (Stage::Draft(draft), Event::LineRemoved { number }) => _ = draft.lines.remove(&number),
         (stage, Event::Discarded) => *stage = Stage::Discarded,
-        (stage, Event::Issued { paper, heading }) => {
+        (stage, Event::Issued { document, heading }) => {
             let (credits, payments, write_offs) = Default::default();
-            let issued = Issued { paper, heading: *heading, credits, payments, write_offs, overdue_noticed: false };
+            let issued = Issued { document, heading: *heading, credits, payments, write_offs, overdue_noticed: false };
             *stage = Stage::Issued(Box::new(issued));
         }
         (Stage::Issued(issued), Event::DetailsSupplied(parties)) => issued.heading.parties = *parties,

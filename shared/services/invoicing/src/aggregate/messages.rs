@@ -2,7 +2,7 @@ use farebox_contract::{Code, Currency, Money, Overflow, PaymentStatus};
 use serde::{Deserialize, Serialize};
 
 use super::decide::{MAX_DECLINES, MAX_LINE_CREDITS, MAX_LINES, MAX_PAYMENTS};
-use super::{Credit, DraftLine, Heading, Paper, Payment, WriteOff};
+use super::{Credit, DraftLine, Heading, NumberedDocument, Payment, WriteOff};
 use crate::{Content, EarlierDocuments, Number, Parties};
 
 /// A command carries all that deciding needs from outside the invoice.
@@ -26,7 +26,7 @@ pub enum Event {
     LineAdded { number: u32, line: DraftLine },
     LineRemoved { number: u32 },
     Discarded,
-    Issued { paper: Paper, heading: Box<Heading> },
+    Issued { document: NumberedDocument, heading: Box<Heading> },
     DetailsSupplied(Box<Parties>),
     PaymentReported(Payment),
     Paid,

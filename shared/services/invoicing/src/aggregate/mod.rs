@@ -47,7 +47,7 @@ pub struct DraftLine {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Issued {
-    pub paper: Paper,
+    pub document: NumberedDocument,
     pub heading: Heading,
     pub credits: Vec<Credit>,
     pub payments: Vec<Payment>,
@@ -57,7 +57,7 @@ pub struct Issued {
 
 /// What an invoice and a credit note have in common.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Paper {
+pub struct NumberedDocument {
     pub number: Number,
     pub on: Date,
     pub content: Content,
@@ -87,7 +87,7 @@ pub struct Covered {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Credit {
-    pub paper: Paper,
+    pub document: NumberedDocument,
     /// Counted from 1. `None` is all that had not been credited yet.
     pub line: Option<u32>,
     pub reason: String,
@@ -116,7 +116,7 @@ impl Invoice {
         match &self.stage {
             Stage::Draft(draft) => Ok(draft),
             Stage::Discarded => Err(Refusal::Discarded),
-            Stage::Issued(issued) => Err(Refusal::AlreadyIssued(issued.paper.number.clone())),
+            Stage::Issued(issued) => Err(Refusal::AlreadyIssued(issued.document.number.clone())),
         }
     }
 
@@ -141,7 +141,7 @@ impl Issued {
 
     /// The total, less the credit notes.
     pub fn billed(&self) -> i64 {
-        self.papers().map(|paper| paper.amounts.total).sum()
+        self.documents().map(|document| document.amounts.total).sum()
     }
 
     /// What is left to pay. Negative when the customer is owed money.
@@ -150,13 +150,13 @@ impl Issued {
     }
 
     /// The invoice, and then its credit notes.
-    pub fn papers(&self) -> impl Iterator<Item = &Paper> {
-        std::iter::once(&self.paper).chain(self.credits.iter().map(|credit| &credit.paper))
+    pub fn documents(&self) -> impl Iterator<Item = &NumberedDocument> {
+        std::iter::once(&self.document).chain(self.credits.iter().map(|credit| &credit.document))
     }
 
     /// Usage that comes to less than zero is issued as a credit note.
     pub fn is_credit_note(&self) -> bool {
-        self.paper.amounts.total < 0
+        self.document.amounts.total < 0
     }
 
     pub fn is_credited(&self, line: u32) -> bool {
@@ -165,6 +165,6 @@ impl Issued {
 
     /// The month in whose books the invoice stands: that of its rides, or else of its date.
     pub fn month(&self) -> Month {
-        self.heading.period.unwrap_or(Month::of(self.paper.on))
+        self.heading.period.unwrap_or(Month::of(self.document.on))
     }
 }

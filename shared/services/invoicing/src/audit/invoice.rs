@@ -2,7 +2,7 @@ use farebox_platform::Fault;
 use farebox_platform::store::{Action, Key, Versioned, in_parallel};
 use futures::TryStreamExt;
 
-use crate::aggregate::{Invoice, Issued, Paper};
+use crate::aggregate::{Invoice, Issued, NumberedDocument};
 use crate::books::Books;
 use crate::content::pages_of_items;
 use crate::settled::{SETTLED, Statement};
@@ -31,7 +31,7 @@ impl Invoicing {
         self.check_views(&mut cases).await?;
         self.check_snapshots(&mut cases).await?;
         self.check_settled(&mut cases).await?;
-        self.check_papers(&mut cases).await?;
+        self.check_documents(&mut cases).await?;
         Ok(found)
     }
 
@@ -75,14 +75,14 @@ impl Invoicing {
         Ok(())
     }
 
-    async fn check_papers(&self, cases: &mut [Case<'_>]) -> Result<(), Fault> {
-        let papers: Vec<_> = cases.iter().flat_map(|case| papers_of(&case.invoice)).collect();
-        let sequences: Vec<_> = papers.iter().map(|paper| paper.number.sequence()).collect();
-        let sums = in_parallel(papers.into_iter().map(|paper| self.adds_up(paper)).collect()).await;
+    async fn check_documents(&self, cases: &mut [Case<'_>]) -> Result<(), Fault> {
+        let documents: Vec<_> = cases.iter().flat_map(|case| documents_of(&case.invoice)).collect();
+        let sequences: Vec<_> = documents.iter().map(|document| document.number.sequence()).collect();
+        let sums = in_parallel(documents.into_iter().map(|document| self.adds_up(document)).collect()).await;
         let mut stored = sums.into_iter().zip(books::registered(self.store(), &sequences).await?);
         let used = Books::read(self.store()).await?.value.used;
         for Case { invoice, problems, .. } in cases {
-            for (Paper { number, .. }, (adds_up, entry)) in papers_of(invoice).zip(&mut stored) {
+            for (NumberedDocument { number, .. }, (adds_up, entry)) in documents_of(invoice).zip(&mut stored) {
                 if !adds_up? {
                     problems.push(format!("the items of {number} do not add up to it"));
                 }
@@ -97,14 +97,14 @@ impl Invoicing {
         Ok(())
     }
 
-    async fn adds_up(&self, paper: &Paper) -> Result<bool, Fault> {
-        let pages = pages_of_items(self.store(), &paper.content.items_id);
+    async fn adds_up(&self, document: &NumberedDocument) -> Result<bool, Fault> {
+        let pages = pages_of_items(self.store(), &document.content.items_id);
         let tallies: Vec<_> = pages.map_ok(|items| Tally::of(&items)).try_collect().await?;
         let tallies = tallies.into_iter().collect::<Result<Vec<_>, _>>();
-        Ok(tallies.and_then(|tallies| Tally::sum(&tallies)).as_ref() == Ok(&paper.content.tally))
+        Ok(tallies.and_then(|tallies| Tally::sum(&tallies)).as_ref() == Ok(&document.content.tally))
     }
 }
 
-fn papers_of(invoice: &Invoice) -> impl Iterator<Item = &Paper> {
-    invoice.issued().into_iter().flat_map(Issued::papers)
+fn documents_of(invoice: &Invoice) -> impl Iterator<Item = &NumberedDocument> {
+    invoice.issued().into_iter().flat_map(Issued::documents)
 }

@@ -113,7 +113,7 @@ impl Invoicing {
         }
         if let Some(id) = &statement.invoice_id {
             let invoice = SNAPSHOTS.get(self.store(), snapshot_key(id)).await?;
-            let has_the_items = |it: &crate::aggregate::Issued| it.paper.content.items_id == *items_id;
+            let has_the_items = |it: &crate::aggregate::Issued| it.document.content.items_id == *items_id;
             if !invoice.is_some_and(|invoice| invoice.value.issued().is_ok_and(has_the_items)) {
                 problems.push(format!("the lines of {month} are on invoice {id:?}, which is missing or has others"));
             }

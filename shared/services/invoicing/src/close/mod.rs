@@ -10,7 +10,7 @@ mod survey;
 mod terms;
 
 use farebox_contract::{Code, Month};
-use farebox_platform::store::{Action, CommitError, Versioned, commit_each, in_parallel, lanes};
+use farebox_platform::store::{Action, CommitError, Versioned, commit_each, in_parallel, pack_commits};
 use farebox_platform::{Error, Fault};
 use jiff::Timestamp;
 
@@ -153,7 +153,7 @@ impl Close<'_> {
             // A rival close writes the same pages.
             commit_each(invoicing.store(), pages).await.map_err(Stop::after)?;
         }
-        let mut commits = lanes(settlements, invoicing.platform.commit_limit() - 1, Settlement::actions_needed);
+        let mut commits = pack_commits(settlements, invoicing.platform.commit_limit() - 1, Settlement::actions_needed);
         // Even with nobody to invoice, the cursor moves on.
         commits.resize_with(commits.len().max(1), Vec::new);
         let mut commits = commits.into_iter().peekable();

@@ -50,16 +50,16 @@ impl CloseReport {
     }
 
     pub(super) fn count(&mut self, currency: Currency, issued: &Issued) -> Result<(), Overflow> {
-        let (paper, parties) = (&issued.paper, &issued.heading.parties);
+        let (document, parties) = (&issued.document, &issued.heading.parties);
         self.issued += 1;
         self.credit_notes += usize::from(issued.is_credit_note());
-        self.rides += paper.content.revenue.iter().map(|revenue| revenue.rides).sum::<i64>();
-        self.first_number.get_or_insert_with(|| paper.number.clone());
-        self.last_number = Some(paper.number.clone());
+        self.rides += document.content.revenue.iter().map(|revenue| revenue.rides).sum::<i64>();
+        self.first_number.get_or_insert_with(|| document.number.clone());
+        self.last_number = Some(document.number.clone());
         self.missing_seller_details = parties.seller.missing();
         self.incomplete_buyers += usize::from(!parties.buyer.missing().is_empty());
-        self.totals.add(Money::new(paper.amounts.total, currency))?;
-        self.tax.add(Money::new(paper.amounts.tax, currency))?;
-        self.discounts.add(Money::new(paper.amounts.discount, currency))
+        self.totals.add(Money::new(document.amounts.total, currency))?;
+        self.tax.add(Money::new(document.amounts.tax, currency))?;
+        self.discounts.add(Money::new(document.amounts.discount, currency))
     }
 }

@@ -24,7 +24,7 @@ impl Invoicing {
         let (issued, key) = (invoice.issued()?, SETTLED.key(&invoice.customer, ""));
         let Versioned { value: mut settled, version } =
             SETTLED.get(self.store(), key.clone()).await?.unwrap_or_default();
-        let items = read_items(self.store(), &issued.paper.content.items_id).await?;
+        let items = read_items(self.store(), &issued.document.content.items_id).await?;
         let rentals = items.iter().filter_map(Item::ride).map(|ride| ride.rental_id.as_str()).collect();
         let mut billed = Billed::read(self.store(), &settled, &rentals).await?;
         let credited = give_back(issued, items, line, invoice.currency, &mut billed)?;

@@ -77,7 +77,7 @@ impl Commands {
         };
         let mut subjects = vec![subject(&invoice.id)];
         if let Ok(issued) = invoice.issued() {
-            subjects.push(subject(issued.paper.number.as_str()));
+            subjects.push(subject(issued.document.number.as_str()));
         }
         Ok(subjects)
     }

@@ -114,7 +114,7 @@ impl Invoicing {
         amount: Money,
     ) -> Result<Prepared, Error> {
         let id = self.identify_payment(id).await?;
-        let (number, key) = (&stream.existing()?.issued()?.paper.number, PAYMENTS.key(&id, ""));
+        let (number, key) = (&stream.existing()?.issued()?.document.number, PAYMENTS.key(&id, ""));
         let alongside = match PAYMENTS.get(self.store(), key.clone()).await? {
             None => vec![PAYMENTS.insert(key, number)],
             Some(paid) if paid.value == *number => Vec::new(),

@@ -2,7 +2,7 @@ use std::cmp::Reverse;
 
 use farebox_platform::Error;
 use farebox_platform::delivery::Outcome;
-use farebox_platform::store::{Action, CommitError, in_parallel, lanes, quick_order};
+use farebox_platform::store::{Action, CommitError, in_parallel, pack_commits, quick_order};
 use jiff::tz::TimeZone;
 
 use super::{ACCOUNTS, BOOKINGS, Booking, DIRECTORY, LINES, Usage, line_key};
@@ -34,11 +34,11 @@ impl Invoicing {
         let mut rentals: Vec<_> = batch.chunk_by(|(_, a), (_, b)| a.rental_id == b.rental_id).map(Revisions).collect();
         rentals.sort_by_cached_key(|rental| quick_order(&rental.highest().customer_id));
         let customers = rentals.chunk_by(|a, b| a.highest().customer_id == b.highest().customer_id);
-        let lanes = lanes(customers, self.store().commit_limit(), |rentals| actions_for(rentals));
-        in_parallel(lanes.into_iter().map(|lane| self.book_lane(lane, zone, expect)).collect()).await.concat()
+        let packs = pack_commits(customers, self.store().commit_limit(), |rentals| actions_for(rentals));
+        in_parallel(packs.into_iter().map(|pack| self.book_pack(pack, zone, expect)).collect()).await.concat()
     }
 
-    async fn book_lane(&self, customers: Vec<&[Revisions<'_>]>, zone: &TimeZone, expect: Expect) -> Vec<Answer> {
+    async fn book_pack(&self, customers: Vec<&[Revisions<'_>]>, zone: &TimeZone, expect: Expect) -> Vec<Answer> {
         let (limit, rentals) = (self.store().commit_limit(), customers.concat());
         let fits = actions_for(customers[0]) <= limit;
         let per_commit =

@@ -26,7 +26,7 @@ pub(crate) const LINES: Kind<Line> = Kind::new(SERVICE, "line");
 /// By customer.
 pub(crate) const ACCOUNTS: Kind<LineCounts> = Kind::new(SERVICE, "account");
 /// Every customer who has a line, in order. It is written once for each.
-pub(crate) const DIRECTORY: Kind<()> = Kind::wide(SERVICE, "customer");
+pub(crate) const DIRECTORY: Kind<()> = Kind::sharded(SERVICE, "customer");
 
 /// A charge as ChargeCreated or ChargeAdjusted states it.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]

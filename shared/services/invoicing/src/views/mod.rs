@@ -49,8 +49,8 @@ impl<Row> View<Row> {
     }
 
     /// For a view that is read whole. All its rows are in the group with the empty name.
-    const fn wide(name: &'static str, project: fn(&Invoice) -> Option<Placed<Row>>) -> Self {
-        Self { name, rows: Kind::wide(SERVICE, name), project }
+    const fn sharded(name: &'static str, project: fn(&Invoice) -> Option<Placed<Row>>) -> Self {
+        Self { name, rows: Kind::sharded(SERVICE, name), project }
     }
 
     pub(crate) fn rows(&self) -> Kind<Row> {

@@ -18,10 +18,10 @@ const AGES: [(&str, i64); 5] =
 const OWED_TO_CUSTOMERS: &str = "owed to customers";
 const RECEIVABLES_IN_A_PAGE: usize = 500;
 
-pub(super) const RECEIVABLES: View<Receivable> = View::wide("receivables", |invoice| {
+pub(super) const RECEIVABLES: View<Receivable> = View::sharded("receivables", |invoice| {
     let issued = invoice.issued().ok()?;
     let row = Receivable {
-        number: issued.paper.number.clone(),
+        number: issued.document.number.clone(),
         id: invoice.id.clone(),
         customer_id: invoice.customer.clone(),
         due_date: issued.heading.due_on,

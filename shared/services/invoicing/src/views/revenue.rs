@@ -10,9 +10,9 @@ use super::{Placed, View};
 use crate::Invoicing;
 use crate::revenue::Revenue;
 
-pub(super) const REVENUE: View<(Currency, Vec<Revenue>)> = View::wide("revenue", |invoice| {
+pub(super) const REVENUE: View<(Currency, Vec<Revenue>)> = View::sharded("revenue", |invoice| {
     let issued = invoice.issued().ok()?;
-    let revenue = issued.papers().flat_map(|paper| paper.content.revenue.clone()).collect();
+    let revenue = issued.documents().flat_map(|document| document.content.revenue.clone()).collect();
     Some(Placed { group: String::new(), order: issued.month().to_string(), row: Some((invoice.currency, revenue)) })
 });
 

@@ -10,7 +10,7 @@ use async_trait::async_trait;
 use farebox_customers::{Contact, Update};
 use farebox_notifications::ledger::{self, Entry, Status};
 use farebox_notifications::{
-    Attachment, Documents, Mail, Message, NotSent, Noted, Notifications, Outgoing, Sender, Session, Via,
+    Attachment, Documents, Enqueued, Mail, Message, NotSent, Notifications, Outgoing, Sender, Session, Via,
 };
 use farebox_platform::clock::Clock;
 use farebox_platform::delivery::{Outcome, deliver};
@@ -21,8 +21,8 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
 const MAIL: &str = "[notifications]\nenabled = true\nemail = 'smtp'\nfrom = 'billing@example.com'\n";
-const NEW: Outcome<Noted> = Outcome::Done(Noted::New);
-const DUPLICATE: Outcome<Noted> = Outcome::Done(Noted::Duplicate);
+const NEW: Outcome<Enqueued> = Outcome::Done(Enqueued::New);
+const DUPLICATE: Outcome<Enqueued> = Outcome::Done(Enqueued::Duplicate);
 
 #[derive(Default)]
 struct Post {
@@ -97,7 +97,7 @@ impl Office {
         farebox_customers::update(&self.world.platform, &[update]).await.unwrap();
     }
 
-    async fn deliver(&self, events: &[Value]) -> Vec<Outcome<Noted>> {
+    async fn deliver(&self, events: &[Value]) -> Vec<Outcome<Enqueued>> {
         let delivered = deliver(&self.service, events.iter().map(Value::to_string).collect()).await;
         delivered.into_iter().map(|delivered| delivered.outcome).collect()
     }

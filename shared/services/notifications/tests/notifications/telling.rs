@@ -129,7 +129,8 @@ async fn an_audit_misses_only_what_was_due() {
     office.wait_hours(1);
     office.deliver(&[later("noted")]).await;
     let events = [charged("before it was on", "c-1"), later("noted"), later("lost")].map(|event| event.to_string());
-    let noted = farebox_notifications::are_noted(&office.world.platform, &events.each_ref().map(String::as_str)).await;
+    let noted =
+        farebox_notifications::are_in_ledger(&office.world.platform, &events.each_ref().map(String::as_str)).await;
     assert_eq!(noted.unwrap(), [true, true, false]);
 }
 

@@ -1,0 +1,16 @@
+//! What looks after a store as a whole: settings, audit, backup and dry runs.
+
+pub(crate) mod audit;
+pub(crate) mod backup;
+pub(crate) mod config;
+pub(crate) mod dry_run;
+pub(crate) mod views;
+
+pub use audit::audit;
+pub(crate) use audit::daily::audit_daily;
+pub use backup::resume::{resume, resume_skipping};
+pub use backup::{export, import};
+pub(crate) use config::refuse_during_repricing;
+pub use config::{apply_settings, changes_tariff_in_force};
+pub use dry_run::{rehearsal, trial};
+pub use views::rebuild_views;

@@ -1,0 +1,27 @@
+//! What changes the store: rides, adjustments, closes, invoice commands, contact data and quarantine.
+
+pub(crate) mod adjust;
+pub(crate) mod close;
+pub(crate) mod contacts;
+pub(crate) mod documents;
+pub(crate) mod erasure;
+pub(crate) mod intake;
+pub(crate) mod invoice;
+pub(crate) mod messages;
+pub(crate) mod quarantine;
+pub(crate) mod read_ahead;
+pub(crate) mod redaction;
+pub(crate) mod retry;
+pub(crate) mod run;
+
+pub use adjust::{adjust, adjust_to, restore_first_ride};
+pub use close::close;
+pub use contacts::{contact_refusals, update_contacts};
+pub use documents::{export_documents, render};
+pub use erasure::erase_contact;
+pub use intake::take_in;
+pub use invoice::execute_once;
+pub use messages::{resend, resolve_message};
+pub use quarantine::{accept_quarantined, dismiss_quarantined};
+pub use retry::retry_quarantined;
+pub use run::run;
