@@ -2,9 +2,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
+use farebox_notifications::Sender;
 use farebox_operations::{Farebox, Outbox};
 use farebox_platform::Platform;
-use farebox_platform::clock::SystemClock;
+use farebox_platform::clock::{Clock, SystemClock};
 use farebox_platform::settings::Policy;
 use farebox_senders::{LocalSender, SMTP_URL_VARIABLE};
 use farebox_sqlite::{FILE_NAME, SqliteStore};
@@ -30,6 +31,20 @@ impl Target {
             Some(name) => stack(name).await,
             None => Ok(local(SqliteStore::open(self.folder())?)),
         }
+    }
+
+    /// Where the demo lives: in a folder of its own, unless one is given.
+    pub fn for_demo(&self) -> Result<Target> {
+        anyhow::ensure!(!self.is_stack(), "the demo makes a local store: leave out --stack");
+        let folder = self.data.clone().unwrap_or_else(|| "farebox-demo".into());
+        Ok(Target { data: Some(folder), stack: None })
+    }
+
+    /// Makes a local store that works with this clock and sender, and prints no warnings.
+    pub fn create_new(&self, clock: Arc<dyn Clock>, sender: Arc<dyn Sender>) -> Result<Farebox> {
+        let store = Arc::new(SqliteStore::open(self.folder())?);
+        let platform = Platform::new(store.clone(), clock, Policy::Local);
+        Ok(Farebox::new(platform, Outbox::Log(store)).with_sender(sender, |_| {}))
     }
 
     /// Leaves no trace if there is no local store, and then works on an empty one.
@@ -88,7 +103,7 @@ impl Target {
         self.data.as_deref().unwrap_or(Path::new("farebox-data"))
     }
 
-    fn exists(&self) -> bool {
+    pub fn exists(&self) -> bool {
         // A folder that cannot be looked into is opened, so that the cause is reported.
         self.is_stack() || self.folder().join(FILE_NAME).try_exists().unwrap_or(true)
     }

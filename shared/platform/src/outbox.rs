@@ -17,6 +17,40 @@ pub trait Bus: Send + Sync {
     async fn publish(&self, events: &[Event]) -> Vec<Result<(), Error>>;
 }
 
+/// Takes stored facts to their consumers. It is all that an operation knows of streams, bus and queues.
+#[async_trait]
+pub trait Dispatcher: Send + Sync {
+    /// Delivers the facts that wait, if that is this process's work, and says what still waits for the recipients.
+    async fn deliver_pending(&self, to: Recipients) -> Result<Pending, Error>;
+
+    /// Whether `table` has facts that `reader` has not had. A reader is a consumer, or a job that follows the facts.
+    async fn pending(&self, reader: &str, table: &'static str) -> Result<Pending, Fault>;
+
+    /// From now on, only later facts of `table` are pending for `reader`.
+    async fn skip_pending(&self, reader: &str, table: &'static str) -> Result<(), Fault>;
+
+    /// Sends stored facts to their consumers once more. They tolerate repeats.
+    async fn publish_again(&self, facts: &[Record]) -> Result<(), Error>;
+
+    /// Whether a command that has stored facts is still running, and so may yet deliver them.
+    fn has_running_writer(&self) -> bool;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Recipients {
+    All,
+    /// The consumer of this name.
+    Only(&'static str),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pending {
+    Nothing,
+    Facts,
+    /// Streams and queues carry the facts, and cannot be asked.
+    Unknown,
+}
+
 /// A fact and its position.
 pub type Logged = (u64, Record);
 

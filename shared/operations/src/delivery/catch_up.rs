@@ -3,7 +3,7 @@
 use farebox_contract::{Code, Descriptor};
 use farebox_notifications::Report;
 use farebox_platform::delivery::Outcome;
-use farebox_platform::outbox::{FactLog, Pointer, RELAY, with_twins};
+use farebox_platform::outbox::{Dispatcher, FactLog, Pending, Pointer, RELAY, Recipients, with_twins};
 use farebox_platform::quarantine::give_up;
 use farebox_platform::store::Record;
 use farebox_platform::{Error, Fault};
@@ -29,7 +29,7 @@ impl Farebox {
         self.catch_up_with(|consumer| consumer == farebox_invoicing::SERVICE).await
     }
 
-    pub(crate) async fn catch_up_with(&self, chosen: fn(&str) -> bool) -> Result<(), Error> {
+    pub(crate) async fn catch_up_with(&self, chosen: impl Fn(&str) -> bool) -> Result<(), Error> {
         let Outbox::Log(log) = &self.outbox else { return Ok(()) };
         let (mut routes, mut behind) = (self.routes(), Ok(()));
         routes.retain(|(consumer, _)| chosen(&consumer.name));
@@ -123,6 +123,37 @@ impl Farebox {
             }
         }
         Ok(())
+    }
+}
+
+#[async_trait::async_trait]
+impl Dispatcher for Farebox {
+    async fn deliver_pending(&self, to: Recipients) -> Result<Pending, Error> {
+        let Outbox::Log(_) = &self.outbox else { return Ok(Pending::Unknown) };
+        self.catch_up_with(|consumer| match to {
+            Recipients::All => true,
+            Recipients::Only(name) => name == consumer,
+        })
+        .await?;
+        Ok(Pending::Nothing)
+    }
+
+    async fn pending(&self, reader: &str, table: &'static str) -> Result<Pending, Fault> {
+        let Outbox::Log(log) = &self.outbox else { return Ok(Pending::Unknown) };
+        Ok(if log.unread(reader, table, 0, 1).await?.is_empty() { Pending::Nothing } else { Pending::Facts })
+    }
+
+    async fn skip_pending(&self, reader: &str, table: &'static str) -> Result<(), Fault> {
+        let Outbox::Log(log) = &self.outbox else { return Ok(()) };
+        log.acknowledge(reader, table, None).await
+    }
+
+    async fn publish_again(&self, facts: &[Record]) -> Result<(), Error> {
+        Farebox::publish_again(self, facts).await
+    }
+
+    fn has_running_writer(&self) -> bool {
+        matches!(&self.outbox, Outbox::Log(log) if log.has_running_writer())
     }
 }
 

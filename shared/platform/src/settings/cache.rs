@@ -1,3 +1,5 @@
+//! The settings in force, read no more often than the runtime asks.
+
 use std::any::Any;
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -5,11 +7,12 @@ use farebox_contract::Code;
 use jiff::{SignedDuration, Timestamp};
 
 use super::{Applied, Hold, Section, Settings, versions};
-use crate::Fault;
 use crate::store::{Action, Store};
+use crate::{Fault, Runtime};
 
 pub const CACHE_LIFETIME: SignedDuration = SignedDuration::from_secs(60);
 
+/// The wiring's choice of a [`Runtime`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Policy {
     /// Reading is cheap, so settings are never stale. With none, the built-in tariff applies.
@@ -19,7 +22,7 @@ pub enum Policy {
 }
 
 pub struct SettingsCache {
-    policy: Policy,
+    runtime: Runtime,
     last_read: Mutex<Option<(Timestamp, Arc<InForce>)>>,
 }
 
@@ -44,12 +47,15 @@ impl InForce {
 }
 
 impl SettingsCache {
-    pub(crate) fn new(policy: Policy) -> Self {
-        Self { policy, last_read: Mutex::default() }
+    pub(crate) fn new(runtime: Runtime) -> Self {
+        Self { runtime, last_read: Mutex::default() }
     }
 
     pub fn policy(&self) -> Policy {
-        self.policy
+        match self.runtime.guards_commits {
+            true => Policy::Local,
+            false => Policy::Stack { use_builtin_tariff: self.runtime.uses_builtin_tariff },
+        }
     }
 
     /// Makes the next read go to the store.
@@ -57,10 +63,9 @@ impl SettingsCache {
         *self.slot() = None;
     }
 
-    /// A check that keeps a commit from using settings that have been replaced. A stack has none: the one key
-    /// would be in every transaction, so there a change waits out the cache instead.
+    /// A check that keeps a commit from using settings that have been replaced, if the runtime has one.
     pub fn guard<S>(&self, settings: &Settings<S>) -> Option<Action> {
-        (self.policy == Policy::Local).then(|| settings.still_newest())
+        if self.runtime.guards_commits { Some(settings.still_newest()) } else { None }
     }
 
     pub(crate) async fn current<S: Section>(
@@ -69,8 +74,8 @@ impl SettingsCache {
         now: Timestamp,
     ) -> Result<Arc<Settings<S>>, Fault> {
         let last_read = self.slot().clone();
-        if let (Some((at, in_force)), Policy::Stack { .. }) = (&last_read, self.policy)
-            && (SignedDuration::ZERO..CACHE_LIFETIME).contains(&now.duration_since(*at))
+        if let Some((at, in_force)) = &last_read
+            && (SignedDuration::ZERO..self.runtime.settings_lifetime).contains(&now.duration_since(*at))
         {
             return in_force.settings();
         }
@@ -78,7 +83,7 @@ impl SettingsCache {
         if let Some(Hold::Importing { .. }) = hold {
             return Err(Fault::with_code(Code::ImportUnfinished, Hold::UNFINISHED_IMPORT));
         }
-        if applied.is_none() && self.policy == (Policy::Stack { use_builtin_tariff: false }) {
+        if applied.is_none() && !self.runtime.uses_builtin_tariff {
             return Err(Fault::with_code(Code::NoSettings, "this stack has no settings, so it charges nothing yet"));
         }
         let on_hold = hold == Some(Hold::Unconfirmed);

@@ -2,7 +2,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use farebox_contract::{Cause, Invalid, Money, Received, Ride};
+use farebox_contract::{Cause, Invalid, Money, Received, Ride, Submission};
 use farebox_platform::delivery::{Answers, Consumer, Outcome};
 use farebox_platform::store::Record;
 use farebox_platform::{Fault, Platform};
@@ -47,6 +47,10 @@ impl Consumer for Billing {
     type Effect = Billed;
 
     fn read(body: &str) -> Result<Option<EndedRide>, Invalid> {
+        // Wrapping each ride of a file in an event, only to unwrap it here, would take most of the time of a run.
+        if let Some((ride, cause)) = Submission::plain_ride(body)? {
+            return Ok(Some(EndedRide { ride, cause }));
+        }
         let Some(received) = Received::by(SERVICE, body)? else { return Ok(None) };
         Ok(Some(EndedRide { ride: received.data()?, cause: received.cause }))
     }
