@@ -43,7 +43,7 @@ pub(crate) struct Placed<Row> {
     pub row: Option<Row>,
 }
 
-impl<Row> View<Row> {
+impl<Row: Serialize + DeserializeOwned + Send + 'static> View<Row> {
     const fn new(name: &'static str, project: fn(&Invoice) -> Option<Placed<Row>>) -> Self {
         Self { name, rows: Kind::new(SERVICE, name), project }
     }
