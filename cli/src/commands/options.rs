@@ -40,7 +40,7 @@ impl From<DayRange> for Days {
 #[derive(clap::Args)]
 pub struct Author {
     /// Who makes the change, for the history
-    #[arg(long = "author", value_name = "NAME", env = "USER", hide_env_values = true)]
+    #[arg(id = "author", long = "author", global = true, value_name = "NAME", env = "USER", hide_env_values = true)]
     name: Option<String>,
 }
 

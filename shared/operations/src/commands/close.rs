@@ -20,6 +20,11 @@ pub struct Closed {
     pub quarantined: usize,
 }
 
+/// Issues the month's invoices.
+pub async fn close_month(farebox: &Farebox, month: Month) -> Result<Closed, Error> {
+    close(farebox, month, false).await
+}
+
 /// Issues the month's invoices, or shows what they would be.
 pub async fn close(farebox: &Farebox, month: Month, dry_run: bool) -> Result<Closed, Error> {
     admin::refuse_during_repricing(farebox).await?;
