@@ -1,7 +1,7 @@
 use serde::Serialize;
 
 /// Why a request was not carried out. Programs and interfaces go by this, and never by a message's words.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display, utoipa::ToSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display, strum::EnumString, utoipa::ToSchema)]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 pub enum Code {
@@ -12,11 +12,13 @@ pub enum Code {
     BilledInOtherCurrency,
     BuiltinTariffInUse,
     CloseUnfinished,
+    CommandIdReused,
     CommandOutOfTurn,
     ConsumerBehind,
     ContactStillNeeded,
     CustomerErased,
     DetailsMissing,
+    DocumentTooLarge,
     DraftDiscarded,
     DraftIdLooksLikeANumber,
     EarlierMonthOpen,
@@ -30,6 +32,7 @@ pub enum Code {
     MessageNotInDoubt,
     MessageSwitchedOff,
     MonthNotEnded,
+    NewerRecord,
     NoSettings,
     NoUblForm,
     NotACorrection,
@@ -44,6 +47,7 @@ pub enum Code {
     RecordsMissing,
     RepricingUnfinished,
     RideCannotBeRepriced,
+    RideConflict,
     SettingsLost,
     SettingsReplaced,
     StillADraft,

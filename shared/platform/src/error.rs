@@ -59,7 +59,7 @@ impl Error {
 
     pub fn code(&self) -> Code {
         match self {
-            Self::Invalid(_) => Code::InvalidInput,
+            Self::Invalid(invalid) => invalid.code,
             Self::NotFound(refusal) | Self::Refused(refusal) => refusal.code,
             Self::Fault(fault) => fault.code.unwrap_or(Code::Unavailable),
         }

@@ -187,7 +187,7 @@ pub async fn give_up(platform: &Platform, consumer: &str, text: String, reason: 
 
 /// The reason may quote the input, so it stays out of the log.
 fn log(consumer: &str, entry: &str) {
-    tracing::warn!(consumer, entry, "quarantined");
+    tracing::warn!(metric = "Quarantined", consumer, entry, "quarantined");
 }
 
 pub fn entries(store: &dyn Store) -> BoxStream<'_, Result<Entry, Fault>> {

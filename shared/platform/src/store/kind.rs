@@ -1,16 +1,13 @@
-use std::marker::PhantomData;
-
+use farebox_contract::Code;
 use futures::stream::{self, BoxStream};
 use futures::{StreamExt, TryStreamExt};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{Action, Condition, Key, Page, Range, Record, Store};
+use super::format::{self, Decoded, Unreadable};
+use super::{Action, Condition, Key, Page, Range, Record, Store, Stored, newer};
 use crate::Fault;
 
-/// The first byte of every body. The rest is MessagePack, with structs as arrays: a stored type may gain
-/// `#[serde(default)]` fields at its end, and must never skip, flatten or reorder one.
-const FORMAT: u8 = 1;
 const PAGE_RECORDS: usize = 2000;
 const UNSHARDED: &str = "#";
 const SHARDED: &str = "*";
@@ -21,7 +18,8 @@ pub struct Kind<T> {
     name: &'static str,
     mark: &'static str,
     fact: bool,
-    holds: PhantomData<fn() -> T>,
+    encode: fn(&T) -> Vec<u8>,
+    decode: fn(&[u8]) -> Result<Decoded<T>, Unreadable>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -50,9 +48,9 @@ impl<T> Clone for Kind<T> {
 
 impl<T> Copy for Kind<T> {}
 
-impl<T> Kind<T> {
+impl<T: Serialize + DeserializeOwned> Kind<T> {
     pub const fn new(table: &'static str, name: &'static str) -> Self {
-        Self { table, name, mark: UNSHARDED, fact: false, holds: PhantomData }
+        Self { table, name, mark: UNSHARDED, fact: false, encode: format::encode, decode: format::decode }
     }
 
     /// For a partition that many commits write to at once. See [`is_sharded`].
@@ -65,13 +63,33 @@ impl<T> Kind<T> {
         Self { fact: true, ..Self::new(table, name) }
     }
 
+    /// The same records, for callers who work with `Value`. `T` is its stored twin, and alone decides the bytes.
+    pub const fn converted<Value>(self) -> Kind<Value>
+    where
+        T: Stored + for<'a> From<&'a Value> + Into<Value>,
+    {
+        Kind {
+            table: self.table,
+            name: self.name,
+            mark: self.mark,
+            fact: self.fact,
+            encode: |value| format::encode(&T::from(value)),
+            decode: |body| Ok(format::decode::<T>(body)?.map(T::into)),
+        }
+    }
+}
+
+impl<T> Kind<T> {
     pub fn key(self, id: &str, sort: impl Into<String>) -> Key {
         Key { table: self.table, partition: self.partition(id), sort: sort.into() }
     }
 
     /// The id in a key, if the key is of this kind.
     pub fn id(self, key: &Key) -> Option<&str> {
-        key.partition.strip_prefix(self.name)?.strip_prefix(self.mark).filter(|_| key.table == self.table)
+        if key.table != self.table {
+            return None;
+        }
+        key.partition.strip_prefix(self.name)?.strip_prefix(self.mark)
     }
 
     /// The whole partition; narrow it with `first` and `last`.
@@ -102,13 +120,9 @@ impl<T> Kind<T> {
     }
 }
 
-impl<T: Serialize + DeserializeOwned + Send + 'static> Kind<T> {
+impl<T: Send + 'static> Kind<T> {
     pub fn put(self, key: Key, value: &T, version: u64, condition: Condition) -> Action {
-        let mut body = Vec::with_capacity(512);
-        body.push(FORMAT);
-        rmp_serde::encode::write(&mut body, value).expect("stored types encode, and a vector takes any length");
-        // The copy has no spare room, and a commit holds many thousands of these.
-        Action::Put(Record { key, version, count: 0, fact: self.fact, body: body.to_vec() }, condition)
+        Action::Put(Record { key, version, count: 0, fact: self.fact, body: (self.encode)(value) }, condition)
     }
 
     /// Stores version 1, unless the key is taken.
@@ -121,15 +135,47 @@ impl<T: Serialize + DeserializeOwned + Send + 'static> Kind<T> {
         self.put(key, value, version + 1, Condition::unchanged(version))
     }
 
+    /// A record with fields from a newer release is a fault, except in [`tolerating_newer`](super::tolerating_newer).
     pub fn decode(self, record: &Record) -> Result<T, Fault> {
-        let unreadable = |why: String| Fault::new(format!("the stored record {:?} {why}", record.key.partition));
-        match record.body.split_first() {
-            Some((&FORMAT, body)) => rmp_serde::from_slice(body).map_err(|e| unreadable(format!("is damaged: {e}"))),
-            Some((format, _)) => {
-                Err(unreadable(format!("has format {format}, from a newer farebox: upgrade this one")))
+        match (self.decode)(&record.body) {
+            Ok(Decoded::Whole(value)) => Ok(value),
+            Ok(Decoded::Partial(value)) => {
+                newer::allow_partial_read(&record.key)?;
+                Ok(value)
             }
-            None => Err(unreadable("is empty".into())),
+            Err(unreadable) => Err(unreadable.into_fault(&record.key)),
         }
+    }
+
+    /// Whether a record says the same as `value`. Their bytes differ if the type has gained a field since the record
+    /// was written. A damaged record says nothing.
+    pub fn holds(self, record: &Record, value: &T) -> Result<bool, Fault> {
+        match self.decode(record) {
+            Ok(stored) => Ok((self.encode)(&stored) == (self.encode)(value)),
+            Err(fault) if fault.code == Some(Code::NewerRecord) => Err(fault),
+            Err(_) => Ok(false),
+        }
+    }
+
+    /// For a writer that overwrites records without reading them. It fails if a newer release wrote one of them.
+    pub async fn check_replaceable(self, store: &dyn Store, keys: &[Key]) -> Result<(), Fault> {
+        for record in store.get(keys).await?.into_iter().flatten() {
+            match (self.decode)(&record.body) {
+                Ok(Decoded::Partial(_)) => return Err(newer::unknown_fields(&record.key)),
+                Err(newer @ Unreadable::Newer(_)) => return Err(newer.into_fault(&record.key)),
+                Ok(Decoded::Whole(_)) | Err(Unreadable::Empty | Unreadable::Damaged(_)) => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// For the test that pins a stored type: panics unless `value` is written as `body`, and `body` is read as `value`.
+    #[track_caller]
+    pub fn assert_bytes(self, value: &T, body: &[u8]) {
+        let written = (self.encode)(value);
+        assert!(written == body, "a {:?} record is now written as b\"{}\"", self.name, written.escape_ascii());
+        let is_read_back = matches!((self.decode)(body), Ok(Decoded::Whole(read)) if (self.encode)(&read) == body);
+        assert!(is_read_back, "a {:?} record is not read as it was written", self.name);
     }
 
     pub async fn get(self, store: &dyn Store, key: Key) -> Result<Option<Versioned<T>>, Fault> {
@@ -139,6 +185,18 @@ impl<T: Serialize + DeserializeOwned + Send + 'static> Kind<T> {
     pub async fn get_all(self, store: &dyn Store, keys: &[Key]) -> Result<Vec<Option<Versioned<T>>>, Fault> {
         let decode = |record: Record| Ok(Versioned { value: self.decode(&record)?, version: record.version });
         store.get(keys).await?.into_iter().map(|record| record.map(decode).transpose()).collect()
+    }
+
+    /// The values on one page of [`Kind::scan`], and the key to go on from.
+    pub async fn scan_page(
+        self,
+        store: &dyn Store,
+        after: Option<&Key>,
+        limit: usize,
+    ) -> Result<(Vec<T>, Option<Key>), Fault> {
+        let page = self.page(store, after, limit).await?;
+        let values = page.records.iter().map(|record| self.decode(record)).collect::<Result<_, _>>()?;
+        Ok((values, page.next))
     }
 
     /// The values in a range, in order.

@@ -1,12 +1,22 @@
 //! The store port: the little that DynamoDB and SQLite both do well.
 
+pub mod compact_time;
+mod format;
 mod kind;
+mod newer;
 mod packing;
+mod shared_records;
+mod stored;
+mod tolerant;
 
 use async_trait::async_trait;
 
+pub use farebox_platform_derive::Stored;
 pub use kind::{Kind, Versioned, is_sharded, scan, sortable};
+pub use newer::{guarded, tolerating_newer};
 pub use packing::{commit_each, in_parallel, pack_commits, quick_order};
+pub use shared_records::{CauseRecord, MoneyRecord};
+pub use stored::Stored;
 
 use crate::Fault;
 

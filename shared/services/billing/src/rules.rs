@@ -1,6 +1,6 @@
 use std::fmt::Display;
 
-use farebox_contract::{Invalid, Ride};
+use farebox_contract::{Code, Invalid, Ride};
 use jiff::{SignedDuration, Timestamp};
 
 use crate::{Bill, Settings};
@@ -38,7 +38,7 @@ pub(crate) fn conflict(charged: &Ride, offered: &Ride) -> Invalid {
          that charge stands unless this ride is accepted as its correction",
         charged.rental_id
     );
-    Invalid::field(field, problem)
+    Invalid::field(field, problem).with_code(Code::RideConflict)
 }
 
 fn fields(ride: &Ride) -> [(&'static str, String); 6] {

@@ -104,12 +104,17 @@ pub fn all(store: &dyn Store) -> BoxStream<'_, Result<Contact, Fault>> {
     CONTACTS.scan(store)
 }
 
+/// One page of all contacts, in no promised order, and the key to go on from.
+pub async fn page(store: &dyn Store, after: Option<&Key>, limit: usize) -> Result<(Vec<Contact>, Option<Key>), Fault> {
+    CONTACTS.scan_page(store, after, limit).await
+}
+
 /// For each update, in order: why it is refused, if it would bring back an erased customer unasked.
 pub async fn refusals(store: &dyn Store, updates: &[Update]) -> Result<Vec<Option<Invalid>>, Fault> {
     let keys: Vec<_> = updates.iter().map(|update| erased_key(update.customer_id())).collect();
     let mut refusals = Vec::new();
     for (update, marker) in updates.iter().zip(store.get(&keys).await?) {
-        let refusal = || Invalid::field("customerId", WAS_ERASED);
+        let refusal = || Invalid::field("customerId", WAS_ERASED).with_code(Code::CustomerErased);
         refusals.push((marker.is_some() && !update.revives).then(refusal));
     }
     Ok(refusals)

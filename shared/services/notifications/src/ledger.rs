@@ -147,6 +147,11 @@ pub fn entries(store: &dyn Store) -> BoxStream<'_, Result<Entry, Fault>> {
     ENTRIES.scan(store)
 }
 
+/// One page of all entries, in no promised order, and the key to go on from.
+pub async fn page(store: &dyn Store, after: Option<&Key>, limit: usize) -> Result<(Vec<Entry>, Option<Key>), Fault> {
+    ENTRIES.scan_page(store, after, limit).await
+}
+
 /// Up to `limit` entries that are being sent or are unknown, in the order of their ids, and the id to go on from.
 pub async fn in_doubt(
     store: &dyn Store,

@@ -187,7 +187,7 @@ impl<'a> Round<'a> {
             Status::Unknown => self.report.unknown += 1,
         }
         if matches!(status, Status::Failed | Status::Unknown) {
-            tracing::warn!(entry = next.id(), %status, reason = next.reason(self.now()), "a message needs attention");
+            tracing::warn!(metric = "UndeliveredMessages", entry = next.id(), %status, reason = next.reason(self.now()), "a message needs attention");
         }
         Ok(true)
     }
