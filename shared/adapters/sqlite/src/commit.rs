@@ -1,3 +1,5 @@
+//! One commit as one transaction.
+
 use farebox_platform::store::{Action, Condition, Record, Unmet};
 use rusqlite::{CachedStatement, Connection, Result, TransactionBehavior};
 

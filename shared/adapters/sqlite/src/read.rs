@@ -1,3 +1,5 @@
+//! Reads records by key, by range and by prefix.
+
 use farebox_platform::store::{Key, Page, Range, Record};
 use rusqlite::{CachedStatement, Connection, OptionalExtension, Params, Result, Row, params};
 
@@ -35,7 +37,8 @@ impl<'a> Lookup<'a> {
 pub(crate) fn get(connection: &mut Connection, keys: &[Key]) -> Result<Vec<Option<Record>>> {
     // This takes the file's lock once, and unlike a transaction it can stand inside a snapshot.
     let transaction = connection.savepoint()?;
-    let (mut rows, mut bodies) = (vec![None; keys.len()], Vec::new());
+    let mut rows = vec![None; keys.len()];
+    let mut bodies = Vec::new();
     for of_table in in_key_order(keys, |key| key).chunk_by(|a, b| a.table == b.table) {
         let mut lookup = Lookup::new(&transaction, of_table[0].table)?;
         for index in warmed(of_table, |_| &[]) {
@@ -80,6 +83,6 @@ fn page(connection: &Connection, table: &'static str, filter: &str, values: impl
     let mut query =
         connection.prepare_cached(&format!("SELECT {COLUMNS} FROM \"{table}\" WHERE {filter} ORDER BY pk, sk"))?;
     let records: Vec<_> = query.query_map(values, |row| record(table, row))?.take(limit).collect::<Result<_>>()?;
-    let next = records.last().filter(|_| records.len() == limit).map(|last| last.key.clone());
+    let next = if records.len() == limit { records.last().map(|last| last.key.clone()) } else { None };
     Ok(Page { records, next })
 }

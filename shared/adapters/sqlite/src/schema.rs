@@ -1,3 +1,5 @@
+//! The file's tables and SQLite's settings.
+
 use std::error::Error;
 use std::time::Duration;
 
@@ -34,7 +36,7 @@ pub(crate) fn prepare(connection: &mut Connection) -> Result<(), Box<dyn Error>>
     connection.set_prepared_statement_cache_capacity(64);
     check_layout(connection)?;
     use_write_ahead_log(connection)?;
-    // Erased contact data must not linger in free space.
+    // What is deleted may be personal data, so it must not linger in free space.
     connection.execute_batch("PRAGMA synchronous = FULL; PRAGMA secure_delete = ON")?;
     // Large commits go in key order, so a larger cache would only push the rest out of the CPU's.
     connection.pragma_update(None, "cache_size", -8 * 1024)?;
