@@ -1,12 +1,14 @@
+//! Opens the store or the stack that a command works on.
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
 use farebox_notifications::Sender;
 use farebox_operations::{Farebox, Outbox};
-use farebox_platform::Platform;
 use farebox_platform::clock::{Clock, SystemClock};
 use farebox_platform::settings::Policy;
+use farebox_platform::{Actor, Platform};
 use farebox_senders::{LocalSender, SMTP_URL_VARIABLE};
 use farebox_sqlite::{FILE_NAME, SqliteStore};
 
@@ -22,14 +24,32 @@ pub struct Target {
     /// Work on this deployment, with the usual AWS credentials
     #[arg(long, global = true, value_name = "NAME", help_heading = "Global options")]
     stack: Option<String>,
+    /// Who gives the command, for the history
+    #[arg(
+        long,
+        global = true,
+        value_name = "NAME",
+        env = "USER",
+        hide_env_values = true,
+        help_heading = "Global options"
+    )]
+    author: Option<String>,
 }
 
 impl Target {
     /// Makes the local store if there is none.
     pub async fn create(&self) -> Result<Farebox> {
+        let actor = self.actor()?;
         match &self.stack {
-            Some(name) => stack(name).await,
-            None => Ok(local(SqliteStore::open(self.folder())?)),
+            Some(name) => Ok(stack(name).await?.acting_as(actor)),
+            None => Ok(local(SqliteStore::open(self.folder())?, actor)),
+        }
+    }
+
+    pub fn actor(&self) -> Result<Actor> {
+        match self.author.as_deref() {
+            None | Some("") => Ok(Actor::new("operator")?),
+            Some(name) => Ok(Actor::new(name)?),
         }
     }
 
@@ -37,19 +57,19 @@ impl Target {
     pub fn for_demo(&self) -> Result<Target> {
         anyhow::ensure!(!self.is_stack(), "the demo makes a local store: leave out --stack");
         let folder = self.data.clone().unwrap_or_else(|| "farebox-demo".into());
-        Ok(Target { data: Some(folder), stack: None })
+        Ok(Target { data: Some(folder), stack: None, author: self.author.clone() })
     }
 
     /// Makes a local store that works with this clock and sender, and prints no warnings.
     pub fn create_new(&self, clock: Arc<dyn Clock>, sender: Arc<dyn Sender>) -> Result<Farebox> {
         let store = Arc::new(SqliteStore::open(self.folder())?);
-        let platform = Platform::new(store.clone(), clock, Policy::Local);
+        let platform = Platform::new(store.clone(), clock, Policy::Local).acting_as(self.actor()?);
         Ok(Farebox::new(platform, Outbox::Log(store)).with_sender(sender, |_| {}))
     }
 
     /// Leaves no trace if there is no local store, and then works on an empty one.
     pub async fn peek(&self) -> Result<Farebox> {
-        if self.exists() { self.create().await } else { Ok(local(SqliteStore::temporary()?)) }
+        if self.exists() { self.create().await } else { Ok(local(SqliteStore::temporary()?, self.actor()?)) }
     }
 
     /// Like [`Target::peek`], for a command whose empty answer could hide a mistyped folder.
@@ -73,7 +93,7 @@ impl Target {
         if is_writable && let Err(behind) = farebox.catch_up().await {
             note(format_args!("note: {behind}"));
         }
-        if self.is_stack() { Ok(farebox) } else { Ok(local(SqliteStore::snapshot(self.folder())?)) }
+        if self.is_stack() { Ok(farebox) } else { Ok(local(SqliteStore::snapshot(self.folder())?, self.actor()?)) }
     }
 
     /// clap would miss this conflict where the two stand on either side of the command.
@@ -109,9 +129,10 @@ impl Target {
     }
 }
 
-fn local(store: SqliteStore) -> Farebox {
+fn local(store: SqliteStore, actor: Actor) -> Farebox {
     let store = Arc::new(store);
-    Farebox::new(Platform::new(store.clone(), Arc::new(SystemClock), Policy::Local), Outbox::Log(store))
+    let platform = Platform::new(store.clone(), Arc::new(SystemClock), Policy::Local).acting_as(actor);
+    Farebox::new(platform, Outbox::Log(store))
         .with_sender(Arc::new(LocalSender { smtp_url: std::env::var(SMTP_URL_VARIABLE).ok() }), notifications::warn)
 }
 
