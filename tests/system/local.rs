@@ -88,7 +88,8 @@ fn json_lines(values: &[Value]) -> String {
 /// The local program has no bus, so the relay is run over the facts that it has stored.
 async fn published(folder: &Path) -> Result<Vec<Value>> {
     let store = Arc::new(SqliteStore::open(&folder.join("farebox-data"))?);
-    let (platform, bus) = (Platform::new(store.clone(), Arc::new(SystemClock), Policy::Local), RecordingBus::default());
+    let platform = Platform::new(store.clone(), Arc::new(SystemClock), Policy::Local);
+    let bus = RecordingBus::default();
     for table in Descriptor::all_tables() {
         let facts: Vec<_> =
             store.unread("test", table, 0, MOST_FACTS).await?.into_iter().map(|(_, fact)| fact).collect();

@@ -9,7 +9,8 @@ use crate::{farebox, json_lines, printed};
 #[test]
 fn validate_reports_by_line_and_path_and_opens_no_store() {
     let folder = TempDir::new().unwrap();
-    let (folder, good) = (folder.path(), event("e-1", "RentalEnded", ride("r-1", "c-1", 60)));
+    let folder = folder.path();
+    let good = event("e-1", "RentalEnded", ride("r-1", "c-1", 60));
     let validate = |text: String, status| {
         fs::write(folder.join("events.jsonl"), text).unwrap();
         printed(farebox(folder, &["validate", "events.jsonl"]), &[status]).unwrap()
@@ -19,7 +20,8 @@ fn validate_reports_by_line_and_path_and_opens_no_store() {
 
     let mut wrong_bike = good.clone();
     wrong_bike["data"]["bikeId"] = json!(7);
-    let (misspelt, nobody) = (event("e-2", "RentalEndet", json!({})), ride("r-3", "", 60));
+    let misspelt = event("e-2", "RentalEndet", json!({}));
+    let nobody = ride("r-3", "", 60);
     let found = validate(format!("\u{feff}{good}\r\n\r\n{wrong_bike}\r\n{{\"id\":\r\n{misspelt}\r\n{nobody}"), 3);
     let (summary, problems) = found.split_last().unwrap();
     let places: Vec<_> = problems.iter().map(|problem| json!([problem["line"], problem["path"]])).collect();

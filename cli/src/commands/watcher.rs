@@ -1,3 +1,5 @@
+//! What the terminal shows while files are read.
+
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};

@@ -1,3 +1,5 @@
+//! A first, cheap look at a message.
+
 use std::borrow::Cow;
 
 use serde::Deserialize;

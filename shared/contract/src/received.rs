@@ -1,3 +1,5 @@
+//! Reads an event for one consumer.
+
 use std::borrow::Cow;
 
 use serde::de::DeserializeOwned;
@@ -5,7 +7,7 @@ use serde_json::value::RawValue;
 
 use crate::head::{Head, major_of, text, unknown_major};
 use crate::schema::EventVersion;
-use crate::{Cause, Descriptor, Event, Invalid, Subscription};
+use crate::{Cause, Descriptor, Invalid};
 
 /// An event as one consumer sees it: valid in every field that the consumer declares.
 #[derive(Debug)]
@@ -22,24 +24,11 @@ impl<'a> Received<'a> {
         Self::read(Descriptor::of(service), EventVersion::all(), json)
     }
 
-    /// The same for an event that has passed its whole schema, of which a consumer's is a part.
-    pub fn of_valid(service: &'static str, event: &'a Event) -> Result<Option<Self>, Invalid> {
-        Ok(Self::match_up(Descriptor::of(service), event.json())?.map(|(received, _)| received))
-    }
-
     fn read(
         descriptor: &'static Descriptor,
         versions: &[EventVersion],
         json: &'a str,
     ) -> Result<Option<Self>, Invalid> {
-        let Some((received, subscription)) = Self::match_up(descriptor, json)? else { return Ok(None) };
-        subscription.schema(versions).check(json).map(|()| Some(received))
-    }
-
-    fn match_up(
-        descriptor: &'static Descriptor,
-        json: &'a str,
-    ) -> Result<Option<(Self, &'static Subscription)>, Invalid> {
         let head = Head::read(json)?;
         let kind = head.required_kind()?;
         if !descriptor.consumes(&kind) || !head.is_integration() {
@@ -50,12 +39,13 @@ impl<'a> Received<'a> {
         let subscription = (descriptor.consumes.iter())
             .find(|subscription| subscription.event == kind && subscription.major == major)
             .ok_or_else(|| unknown_major(&kind, &version))?;
+        subscription.schema(versions).check(json)?;
         let cause = Cause {
             event_id: text(head.id).unwrap_or_default().into_owned(),
             correlation_id: text(head.correlationid).map(Cow::into_owned),
         };
         let data = head.data.map_or("", RawValue::get);
-        Ok(Some((Self { kind: &subscription.event, major, cause, data }, subscription)))
+        Ok(Some(Self { kind: &subscription.event, major, cause, data }))
     }
 
     /// Reads the data into a type that has only fields that the consumer declares.
@@ -102,7 +92,8 @@ mod tests {
 
     #[test]
     fn two_major_versions_are_read_side_by_side_each_by_its_own_schema() {
-        let (old, new) = (json!({"bike": "b-1"}), json!({"vehicle": {"id": "b-2"}}));
+        let old = json!({"bike": "b-1"});
+        let new = json!({"vehicle": {"id": "b-2"}});
         assert_eq!(vehicle_in("1.4.0", old.clone()), Ok(json!("b-1")));
         assert_eq!(vehicle_in("2.0.0", new.clone()), Ok(json!("b-2")));
         assert_eq!(vehicle_in("2.0.0", old), Err(Invalid::field("data.vehicle", "is missing")));

@@ -1,7 +1,9 @@
 //! The one way in which a message reaches a handler, on Lambda, in the local program and in tests.
 
+use std::borrow::Cow;
+
 use async_trait::async_trait;
-use farebox_contract::{Event, Invalid};
+use farebox_contract::Invalid;
 use serde::{Deserialize, Serialize};
 
 use crate::quarantine::waitlist::Turn;
@@ -106,11 +108,6 @@ pub trait Consumer: Send + Sync {
     /// Validates one message. `None` is one to ignore.
     fn read(body: &str) -> Result<Option<Self::Input>, Invalid>;
 
-    /// Reads an event that this process has validated whole. A busy consumer need not validate its part again.
-    fn read_valid(event: &Event) -> Result<Option<Self::Input>, Invalid> {
-        Self::read(event.json())
-    }
-
     /// For an ordered consumer: where in quarantine a message waits its turn. It must take any text.
     fn turn(_message: &Message) -> Option<Turn> {
         None
@@ -122,29 +119,60 @@ pub trait Consumer: Send + Sync {
     fn platform(&self) -> &Platform;
 }
 
+/// What a batch keeps of a message that it has read: the message itself, or only a way to find it again. The text is
+/// needed again only for quarantine or a retry, and takes most of the memory of a large batch.
+#[async_trait]
+pub trait Handle: Clone + Send + Sync {
+    async fn message(&self) -> Result<Cow<'_, Message>, Fault>;
+}
+
+#[async_trait]
+impl Handle for Message {
+    async fn message(&self) -> Result<Cow<'_, Message>, Fault> {
+        Ok(Cow::Borrowed(self))
+    }
+}
+
 /// Messages that have been read for one consumer. Reading needs no port, so another thread can do it.
-pub struct Batch<C: Consumer> {
+pub struct Batch<C: Consumer, H = Message> {
     /// A message without an outcome has an entry in `inputs`.
-    messages: Vec<(Message, Option<Outcome<C::Effect>>)>,
+    messages: Vec<(H, Option<Outcome<C::Effect>>)>,
     inputs: Vec<C::Input>,
 }
 
 impl<C: Consumer> Batch<C> {
     pub fn push(&mut self, message: Message) {
-        let outcome = match C::read(&message.body) {
-            Ok(Some(input)) => {
-                self.inputs.push(input);
-                None
-            }
-            Ok(None) => Some(Outcome::Ignored),
-            Err(reason) => Some(Outcome::Rejected(reason)),
-        };
+        let outcome = self.read(&message.body);
         self.messages.push((message, outcome));
     }
 
     /// Adds a message that is already known to be bad.
     pub fn push_rejected(&mut self, message: Message, reason: Invalid) {
         self.messages.push((message, Some(Outcome::Rejected(reason))));
+    }
+}
+
+impl<C: Consumer, H> Batch<C, H> {
+    pub fn with_capacity(messages: usize) -> Self {
+        Self { messages: Vec::with_capacity(messages), inputs: Vec::with_capacity(messages) }
+    }
+
+    /// Reads `body`, and keeps only the handle on its message.
+    pub fn push_handle(&mut self, body: &str, handle: H) {
+        let outcome = self.read(body);
+        self.messages.push((handle, outcome));
+    }
+
+    /// Gives the outcome of a message that the handler is not to see.
+    fn read(&mut self, body: &str) -> Option<Outcome<C::Effect>> {
+        match C::read(body) {
+            Ok(Some(input)) => {
+                self.inputs.push(input);
+                None
+            }
+            Ok(None) => Some(Outcome::Ignored),
+            Err(reason) => Some(Outcome::Rejected(reason)),
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -156,45 +184,69 @@ impl<C: Consumer> Batch<C> {
     }
 }
 
-impl<C: Consumer> Default for Batch<C> {
+impl<C: Consumer, H> Default for Batch<C, H> {
     fn default() -> Self {
-        Self { messages: Vec::new(), inputs: Vec::new() }
+        Self::with_capacity(0)
     }
 }
 
 impl<C: Consumer, M: Into<Message>> FromIterator<M> for Batch<C> {
     fn from_iter<I: IntoIterator<Item = M>>(messages: I) -> Self {
         let mut batch = Self::default();
-        messages.into_iter().for_each(|message| batch.push(message.into()));
+        for message in messages {
+            batch.push(message.into());
+        }
         batch
     }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Delivered<Effect> {
-    pub message: Message,
+pub struct Delivered<Effect, H = Message> {
+    pub message: H,
     pub outcome: Outcome<Effect>,
 }
 
 /// Hands a batch to its consumer and quarantines what is rejected. It answers for each message, in order.
-pub async fn deliver<C: Consumer>(consumer: &C, batch: Batch<C>) -> Vec<Delivered<C::Effect>> {
+pub async fn deliver<C: Consumer, H: Handle>(consumer: &C, batch: Batch<C, H>) -> Vec<Delivered<C::Effect, H>> {
     if C::IS_ORDERED {
         return deliver_in_order(consumer, batch).await;
     }
     let handled = if batch.inputs.is_empty() { Vec::new() } else { consumer.handle(batch.inputs).await };
     let mut handled = handled.into_iter();
     let mut delivered: Vec<_> = (batch.messages.into_iter())
-        .map(|(message, outcome)| Delivered {
-            message,
-            outcome: outcome.or_else(|| handled.next()).unwrap_or_else(unanswered::<C>),
+        .map(|(message, known)| {
+            let outcome = known.unwrap_or_else(|| handled.next().unwrap_or_else(unanswered::<C>));
+            Delivered { message, outcome }
         })
         .collect();
-    quarantine::set_aside(consumer.platform(), C::NAME, &mut delivered).await;
+    quarantine_rejected(consumer, &mut delivered).await;
     delivered
 }
 
+/// A rejected message that does not reach quarantine is to be retried.
+async fn quarantine_rejected<C: Consumer, H: Handle>(consumer: &C, delivered: &mut [Delivered<C::Effect, H>]) {
+    let mut rejected: Vec<Delivered<()>> = Vec::new();
+    let mut outcomes = Vec::new();
+    for Delivered { message: handle, outcome } in delivered {
+        let Outcome::Rejected(reason) = outcome else { continue };
+        match handle.message().await {
+            Ok(message) => {
+                rejected.push(Delivered { message: message.into_owned(), outcome: Outcome::Rejected(reason.clone()) });
+                outcomes.push(outcome);
+            }
+            Err(fault) => *outcome = Outcome::Retry(fault),
+        }
+    }
+    quarantine::set_aside(consumer.platform(), C::NAME, &mut rejected).await;
+    for (outcome, stored) in outcomes.into_iter().zip(rejected) {
+        if let Outcome::Retry(fault) = stored.outcome {
+            *outcome = Outcome::Retry(fault);
+        }
+    }
+}
+
 /// It stops at the first fault, since any later message might depend on that one.
-async fn deliver_in_order<C: Consumer>(consumer: &C, batch: Batch<C>) -> Vec<Delivered<C::Effect>> {
+async fn deliver_in_order<C: Consumer, H: Handle>(consumer: &C, batch: Batch<C, H>) -> Vec<Delivered<C::Effect, H>> {
     let mut inputs = batch.inputs.into_iter();
     let mut delivered = Vec::new();
     let mut first_fault = None;
@@ -205,8 +257,7 @@ async fn deliver_in_order<C: Consumer>(consumer: &C, batch: Batch<C>) -> Vec<Del
             (None, None) => consumer.handle(Vec::from_iter(inputs.next())).await.pop().unwrap_or_else(unanswered::<C>),
         };
         if let Outcome::Rejected(reason) = &outcome
-            && let Err(fault) =
-                quarantine::keep(consumer.platform(), C::NAME, &message, reason, C::turn(&message)).await
+            && let Err(fault) = quarantine_in_turn(consumer, &message, reason).await
         {
             outcome = Outcome::Retry(fault);
         }
@@ -216,6 +267,11 @@ async fn deliver_in_order<C: Consumer>(consumer: &C, batch: Batch<C>) -> Vec<Del
         delivered.push(Delivered { message, outcome });
     }
     delivered
+}
+
+async fn quarantine_in_turn<C: Consumer>(consumer: &C, handle: &impl Handle, reason: &Invalid) -> Result<(), Fault> {
+    let message = handle.message().await?;
+    quarantine::keep(consumer.platform(), C::NAME, &message, reason, C::turn(&message)).await
 }
 
 fn unanswered<C: Consumer>() -> Outcome<C::Effect> {

@@ -1,5 +1,7 @@
 //! A fact is stored in the commit that makes it true, and published from there.
 
+use std::sync::Arc;
+
 use async_trait::async_trait;
 use farebox_contract::{Descriptor, Event, Invalid};
 use serde::{Deserialize, Serialize};
@@ -18,22 +20,31 @@ pub trait Bus: Send + Sync {
 }
 
 /// Takes stored facts to their consumers. It is all that an operation knows of streams, bus and queues.
+/// The defaults are those of a stack, where other processes deliver and cannot be asked.
 #[async_trait]
 pub trait Dispatcher: Send + Sync {
     /// Delivers the facts that wait, if that is this process's work, and says what still waits for the recipients.
-    async fn deliver_pending(&self, to: Recipients) -> Result<Pending, Error>;
+    async fn deliver_pending(&self, _to: Recipients) -> Result<Pending, Error> {
+        Ok(Pending::Unknown)
+    }
 
     /// Whether `table` has facts that `reader` has not had. A reader is a consumer, or a job that follows the facts.
-    async fn pending(&self, reader: &str, table: &'static str) -> Result<Pending, Fault>;
+    async fn pending(&self, _reader: &str, _table: &'static str) -> Result<Pending, Fault> {
+        Ok(Pending::Unknown)
+    }
 
     /// From now on, only later facts of `table` are pending for `reader`.
-    async fn skip_pending(&self, reader: &str, table: &'static str) -> Result<(), Fault>;
+    async fn skip_pending(&self, _reader: &str, _table: &'static str) -> Result<(), Fault> {
+        Ok(())
+    }
 
     /// Sends stored facts to their consumers once more. They tolerate repeats.
     async fn publish_again(&self, facts: &[Record]) -> Result<(), Error>;
 
     /// Whether a command that has stored facts is still running, and so may yet deliver them.
-    fn has_running_writer(&self) -> bool;
+    fn has_running_writer(&self) -> bool {
+        false
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,12 +54,37 @@ pub enum Recipients {
     Only(&'static str),
 }
 
+impl Recipients {
+    pub fn include(self, consumer: &str) -> bool {
+        match self {
+            Self::All => true,
+            Self::Only(name) => name == consumer,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pending {
     Nothing,
     Facts,
     /// Streams and queues carry the facts, and cannot be asked.
     Unknown,
+}
+
+/// A stack's dispatcher. The relay publishes each fact, so this only publishes one again.
+pub struct BusDispatcher {
+    pub platform: Platform,
+    pub bus: Arc<dyn Bus>,
+    pub events_of: EventsOf,
+}
+
+#[async_trait]
+impl Dispatcher for BusDispatcher {
+    async fn publish_again(&self, facts: &[Record]) -> Result<(), Error> {
+        let events = events_of_all(self.events_of, facts)?;
+        let events = with_twins(events, &*self.platform.settings().await?)?;
+        self.bus.publish(&events).await.into_iter().collect()
+    }
 }
 
 /// A fact and its position.
@@ -60,6 +96,12 @@ pub trait FactLog: Send + Sync {
     /// The first facts past the position `after` that `reader` has not acknowledged. Positions start at 1.
     async fn unread(&self, reader: &str, table: &'static str, after: u64, limit: usize) -> Result<Vec<Logged>, Fault>;
 
+    /// The most facts to deliver in one batch.
+    fn batch_limit(&self) -> usize;
+
+    /// The fact at a position that [`FactLog::unread`] has given.
+    async fn fact_at(&self, table: &'static str, position: u64) -> Result<Record, Fault>;
+
     /// Moves the reader's cursor forward to `position`, or with `None` past every fact.
     async fn acknowledge(&self, reader: &str, table: &'static str, position: Option<u64>) -> Result<(), Fault>;
 
@@ -69,6 +111,14 @@ pub trait FactLog: Send + Sync {
 
 /// Turns a stored fact into its events.
 pub type EventsOf = fn(&Record) -> Result<Vec<Event>, Error>;
+
+pub fn events_of_all(events_of: EventsOf, facts: &[Record]) -> Result<Vec<Event>, Error> {
+    let mut events = Vec::new();
+    for fact in facts {
+        events.extend(events_of(fact)?);
+    }
+    Ok(events)
+}
 
 /// What goes on the bus for these events: they, and their thin twins if the settings ask for them.
 pub fn with_twins(mut events: Vec<Event>, settings: &Settings) -> Result<Vec<Event>, Invalid> {

@@ -53,7 +53,8 @@ impl Suite<'_> {
     }
 
     async fn a_failed_condition_writes_nothing_and_returns_the_record(&self) {
-        let (taken, new) = (self.record("atomic#taken", "", 1), self.record("atomic#new", "", 1));
+        let taken = self.record("atomic#taken", "", 1);
+        let new = self.record("atomic#new", "", 1);
         let counter = self.key("atomic#counter", "");
         self.put(std::slice::from_ref(&taken)).await;
         let actions = [
@@ -81,8 +82,9 @@ impl Suite<'_> {
             for (stored, holds) in [(false, when_absent), (true, at_version_5)] {
                 for verb in ["put", "delete", "check"] {
                     let old = self.record("condition", &format!("{case} {stored} {verb}"), 5);
-                    let (key, new) = (old.key.clone(), Record { version: 6, ..old.clone() });
-                    let before = stored.then_some(old);
+                    let key = old.key.clone();
+                    let new = Record { version: 6, ..old.clone() };
+                    let before = if stored { Some(old) } else { None };
                     self.put(before.as_slice()).await;
                     let (action, after) = match verb {
                         "put" => (Action::Put(new.clone(), condition), Some(new)),
@@ -98,7 +100,8 @@ impl Suite<'_> {
     }
 
     async fn adding_starts_from_zero_and_keeps_the_rest(&self) {
-        let (counter, record) = (self.key("add#counter", ""), self.record("add#record", "", 3));
+        let counter = self.key("add#counter", "");
+        let record = self.record("add#record", "", 3);
         self.put(std::slice::from_ref(&record)).await;
         for amount in [5, -2] {
             let adds = [Action::Add(counter.clone(), amount), Action::Add(record.key.clone(), amount)];
@@ -121,7 +124,8 @@ impl Suite<'_> {
     }
 
     async fn sort_keys_in(&self, range: &Range, limit: usize) -> Vec<String> {
-        let (mut found, mut after) = (Vec::new(), None);
+        let mut found = Vec::new();
+        let mut after = None;
         loop {
             let page = self.store.range(range, after.as_ref(), limit).await.unwrap();
             assert!(page.records.len() <= limit);
@@ -147,7 +151,9 @@ impl Suite<'_> {
     }
 
     async fn scanned(&self, prefix: &str, limit: usize) -> Vec<Record> {
-        let (prefix, mut found, mut after) = (self.key(prefix, "").partition, Vec::new(), None);
+        let prefix = self.key(prefix, "").partition;
+        let mut found = Vec::new();
+        let mut after = None;
         loop {
             let page = self.store.scan(TABLE, &prefix, after.as_ref(), limit).await.unwrap();
             assert!(page.records.len() <= limit);

@@ -1,9 +1,15 @@
+//! The log of facts: their rows in the order in which they were stored, and a cursor for each reader.
+
 use async_trait::async_trait;
 use farebox_platform::Fault;
 use farebox_platform::outbox::{FactLog, Logged};
+use farebox_platform::store::Record;
 
 use crate::read::{COLUMNS, record};
 use crate::{Access, SqliteStore, writers};
+
+/// Large commits are what makes SQLite fast; this is what memory allows.
+const FACTS_IN_A_BATCH: usize = 70_000;
 
 #[async_trait]
 impl FactLog for SqliteStore {
@@ -17,6 +23,15 @@ impl FactLog for SqliteStore {
             let mut query = connection.prepare_cached(&sql)?;
             query.query_map((after, reader, table, limit), |row| Ok((row.get(6)?, record(table, row)?)))?.collect()
         })
+    }
+
+    fn batch_limit(&self) -> usize {
+        FACTS_IN_A_BATCH
+    }
+
+    async fn fact_at(&self, table: &'static str, position: u64) -> Result<Record, Fault> {
+        let sql = format!("SELECT {COLUMNS} FROM \"{table}\" WHERE position = ?");
+        self.with(|connection| connection.prepare_cached(&sql)?.query_row([position], |row| record(table, row)))
     }
 
     async fn acknowledge(&self, reader: &str, table: &'static str, position: Option<u64>) -> Result<(), Fault> {

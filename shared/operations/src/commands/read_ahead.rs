@@ -1,10 +1,13 @@
+//! Reads and validates the input of a run on a thread of its own.
+
+use std::ops::ControlFlow;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use farebox_local::Inbox;
 use farebox_platform::{Error, Fault};
 
-use crate::delivery::submit::Sorted;
-use crate::{Farebox, Submitted};
+use crate::{Effect, Farebox, Submitted};
 
 /// Large commits are what makes SQLite fast; this is what memory allows.
 const BATCH_BYTES: usize = 20 * 1024 * 1024;
@@ -21,7 +24,7 @@ pub(crate) struct ReadAhead {
 }
 
 struct ReadAheadState {
-    batch: Sorted,
+    batch: Inbox<Effect>,
     /// Set when no more will come, or none is wanted.
     ended: Option<Result<(), Error>>,
 }
@@ -31,7 +34,7 @@ impl ReadAhead {
         input: impl Iterator<Item = Result<Submitted, Error>> + Send + 'static,
         farebox: &Farebox,
     ) -> Arc<Self> {
-        let state = Mutex::new(ReadAheadState { batch: Sorted::new(farebox), ended: None });
+        let state = Mutex::new(ReadAheadState { batch: farebox.inbox(), ended: None });
         let capacity = BATCH_MESSAGES.min(farebox.store().commit_limit() * COMMITS_IN_A_BATCH);
         let read_ahead = Arc::new(Self { state, changed: Condvar::new(), capacity });
         let filling = Filling(read_ahead.clone());
@@ -43,12 +46,12 @@ impl ReadAhead {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub(crate) fn is_full(&self, batch: &Sorted) -> bool {
-        batch.messages >= self.capacity || batch.bytes >= BATCH_BYTES
+    pub(crate) fn is_full(&self, batch: &Inbox<Effect>) -> bool {
+        batch.messages() >= self.capacity || batch.bytes() >= BATCH_BYTES
     }
 
-    /// Says whether more is wanted.
-    fn put(&self, submitted: Submitted) -> bool {
+    /// Breaks once no more input is wanted.
+    fn put(&self, submitted: Submitted) -> ControlFlow<()> {
         let mut state = self.lock();
         state.batch.push(submitted);
         if self.is_full(&state.batch) {
@@ -56,11 +59,11 @@ impl ReadAhead {
             let emptied = self.changed.wait_while(state, |state| self.is_full(&state.batch) && state.ended.is_none());
             state = emptied.unwrap_or_else(PoisonError::into_inner);
         }
-        state.ended.is_none()
+        if state.ended.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
 
     /// Blocks until a batch is ready. With the last one comes how the input ended.
-    pub(crate) fn take(&self, empty: Sorted) -> (Sorted, Option<Result<(), Error>>) {
+    pub(crate) fn take(&self, empty: Inbox<Effect>) -> (Inbox<Effect>, Option<Result<(), Error>>) {
         let filling = |state: &mut ReadAheadState| !self.is_full(&state.batch) && state.ended.is_none();
         let filled = self.changed.wait_timeout_while(self.lock(), LONGEST_WAIT, filling);
         let (mut state, _) = filled.unwrap_or_else(PoisonError::into_inner);
@@ -85,8 +88,8 @@ impl Filling {
     fn fill(self, input: impl Iterator<Item = Result<Submitted, Error>>) {
         for submitted in input {
             match submitted.map(|submitted| self.0.put(submitted)) {
-                Ok(true) => {}
-                Ok(false) => return,
+                Ok(ControlFlow::Continue(())) => {}
+                Ok(ControlFlow::Break(())) => return,
                 Err(error) => return self.0.end(Err(error)),
             }
         }

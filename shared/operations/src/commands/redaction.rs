@@ -8,7 +8,6 @@ use farebox_platform::delivery::Consumer;
 use farebox_platform::quarantine::{CELLS, Entry};
 use serde_json::{Map, Value, json};
 
-use crate::delivery::plain_rides::PlainRides;
 use crate::queries::quarantine::contents::{Contents, PAYMENT_FIELDS, RIDE_FIELDS, is_a_time, is_numeric};
 use crate::queries::quarantine::owner::Owner;
 
@@ -68,7 +67,7 @@ fn is_from_farebox(contents: &Contents) -> bool {
 fn can_be_delivered(entry: &Entry) -> bool {
     let Some(message) = entry.message() else { return false };
     match entry.consumer.as_str() {
-        Billing::NAME => PlainRides::read(&message.body).is_ok(),
+        Billing::NAME => Billing::read(&message.body).is_ok(),
         Invoicing::NAME => Invoicing::read(&message.body).is_ok(),
         Commands::NAME => Commands::read(&message.body).is_ok(),
         _ => Intake::read(&message.body).is_ok(),
@@ -88,7 +87,10 @@ fn known_fields(json: &Value) -> Map<String, Value> {
 fn only(json: &Value, names: impl IntoIterator<Item = &'static str>) -> Map<String, Value> {
     let mut kept = Map::new();
     for name in names {
-        if let Some(value) = json.get(name).filter(|value| !value.is_object() && !value.is_array()) {
+        if let Some(value) = json.get(name)
+            && !value.is_object()
+            && !value.is_array()
+        {
             kept.insert(name.into(), value.clone());
         }
     }
@@ -116,7 +118,10 @@ fn harmless_pieces(contents: &Contents, owner: &Owner) -> Map<String, Value> {
         kept.insert("invoiceNumber".into(), (*number).into());
     } else if let Some(rental) = contents.piece_after("rentalId") {
         kept.insert("rentalId".into(), rental.into());
-    } else if let Some(first) = pieces.first().filter(|first| !times.is_empty() && looks_like_an_id(first)) {
+    } else if let Some(first) = pieces.first()
+        && !times.is_empty()
+        && looks_like_an_id(first)
+    {
         kept.insert("firstCell".into(), (*first).into());
     }
     if !times.is_empty() {

@@ -13,9 +13,8 @@ use futures::TryStreamExt;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use crate::delivery::submit::Sorted;
 use crate::queries;
-use crate::{Farebox, Outbox, QuarantineFilter};
+use crate::{Farebox, QuarantineFilter};
 
 const ENTRIES_IN_A_BATCH: usize = 500;
 
@@ -123,13 +122,14 @@ async fn retry_batch(farebox: &Farebox, entries: &[Entry], report: &mut RetryRep
 
 /// Answers in order, or not at all for a consumer that this program cannot run.
 async fn redeliver(farebox: &Farebox, consumer: &str, messages: Vec<Message>) -> Vec<Outcome<Retried>> {
-    if let Some(mut mailbox) = farebox.mailbox(consumer) {
+    if let Some(mut mailbox) = farebox.router.mailbox(consumer) {
         messages.into_iter().for_each(|message| mailbox.push(message));
         return resolved(mailbox.deliver().await);
     }
     // Other teams' services wait for what intake publishes, too.
-    if let (Intake::NAME, Outbox::Bus(bus)) = (consumer, &farebox.outbox) {
-        let intake = Intake { platform: farebox.platform.clone(), bus: bus.clone() };
+    if consumer == Intake::NAME
+        && let Some(intake) = farebox.intake()
+    {
         return resolved(deliver(&intake, messages.into_iter().collect()).await);
     }
     let mut outcomes = Vec::new();
@@ -147,10 +147,10 @@ async fn admit(farebox: &Farebox, message: Message) -> Outcome<Retried> {
     if let Err(reason) = Intake::read(&message.body) {
         return Outcome::Rejected(reason);
     }
-    let mut sorted = Sorted::new(farebox);
-    sorted.push(message.into());
+    let mut inbox = farebox.inbox();
+    inbox.push(message.into());
     let mut retried = Retried::Resolved;
-    for Delivered { outcome, .. } in sorted.deliver(farebox).await {
+    for Delivered { outcome, .. } in inbox.deliver().await {
         match outcome {
             Outcome::Retry(fault) => return Outcome::Retry(fault),
             Outcome::Rejected(_) => retried = Retried::Moved,
@@ -163,7 +163,8 @@ async fn admit(farebox: &Farebox, message: Message) -> Outcome<Retried> {
 async fn relay_again(farebox: &Farebox, pointer: Message) -> Outcome<Retried> {
     let published = async {
         let fact = farebox.store().get(&[Pointer::follow(&pointer.body)?]).await?.pop().flatten();
-        farebox.publish_again(&[fact.ok_or(Error::not_found(Code::UnknownFact, "the fact is not in the store"))?]).await
+        let fact = fact.ok_or(Error::not_found(Code::UnknownFact, "the fact is not in the store"))?;
+        farebox.dispatcher.publish_again(&[fact]).await
     };
     published.await.map(|()| Retried::Resolved).into()
 }

@@ -7,7 +7,6 @@ use farebox_platform::delivery::{Delivered, Message, Outcome};
 use serde::Serialize;
 
 use crate::commands::read_ahead::ReadAhead;
-use crate::delivery::submit::Sorted;
 use crate::{Effect, Farebox, Submitted};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
@@ -43,16 +42,18 @@ pub async fn run(
     farebox.platform.settings().await?;
     let read_ahead = ReadAhead::filled_from(input, farebox);
     let ended = loop {
-        let (batch, ended) = read_ahead.take(Sorted::new(farebox));
+        let (batch, ended) = read_ahead.take(farebox.inbox());
         let is_waiting_for_input = !read_ahead.is_full(&batch);
-        report.read += batch.messages;
-        let tallied = report.tally(batch.deliver(farebox).await, observer);
-        if let Some(ended) = tallied.err().map(Err).or(ended) {
+        report.read += batch.messages();
+        if let Err(error) = report.tally(batch.deliver().await, observer) {
+            break Err(error);
+        }
+        if let Some(ended) = ended {
             break ended;
         }
-        if is_waiting_for_input {
-            // Whatever it fails to deliver, the last round meets again.
-            _ = farebox.catch_up().await;
+        // Charging goes on if this fails. The last catch-up tries the same facts again, and fails the run if it must.
+        if is_waiting_for_input && let Err(error) = farebox.catch_up().await {
+            tracing::warn!(%error, "a consumer is behind");
         }
     };
     read_ahead.close();
@@ -63,7 +64,8 @@ pub async fn run(
 
 impl RunReport {
     fn tally(&mut self, delivered: Vec<Delivered<Effect>>, observer: &mut dyn RunObserver) -> Result<(), Error> {
-        let (mut rejected, mut fault) = (Vec::new(), None);
+        let mut rejected = Vec::new();
+        let mut fault = None;
         for Delivered { message, outcome } in delivered {
             match outcome {
                 Outcome::Done(Effect::Charged(amount)) => {
@@ -81,6 +83,9 @@ impl RunReport {
         rejected.sort_by_key(|(message, _)| message.origin.as_ref().map(|origin| origin.line));
         rejected.iter().try_for_each(|(message, reason)| observer.rejected(message, reason))?;
         observer.progressed(self);
-        fault.map_or(Ok(()), |fault| Err(fault.into()))
+        match fault {
+            Some(fault) => Err(fault.into()),
+            None => Ok(()),
+        }
     }
 }

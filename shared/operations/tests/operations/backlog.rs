@@ -4,8 +4,8 @@ use farebox_testkit::{Mishap, World, ride};
 
 use crate::support::{farebox, run};
 
-/// More than one ordinary batch.
-const RIDES: usize = 5100;
+/// So many that the test store takes them in several commits.
+const RIDES: usize = 300;
 
 #[tokio::test]
 async fn a_backlog_is_booked_once_whatever_becomes_of_its_commit() {

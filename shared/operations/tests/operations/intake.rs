@@ -9,9 +9,11 @@ use crate::support::farebox;
 #[tokio::test]
 async fn each_of_many_callers_at_once_finds_its_ride_booked_when_it_is_answered() {
     let world = World::default();
-    let (farebox, mut callers) = (farebox(&world), JoinSet::new());
+    let farebox = farebox(&world);
+    let mut callers = JoinSet::new();
     for customer in (0..8).map(|n| format!("c{n}")) {
-        let (farebox, invoicing) = (farebox.clone(), farebox_invoicing::Invoicing::new(world.platform.clone()));
+        let farebox = farebox.clone();
+        let invoicing = farebox_invoicing::Invoicing::new(world.platform.clone());
         let call = async move {
             for rides in 1..=20 {
                 let ride = ride(&format!("{customer}-{rides}"), &customer, 60).to_string();

@@ -1,3 +1,5 @@
+//! Takes ended rides, and charges each once.
+
 use std::collections::HashSet;
 use std::sync::Arc;
 
@@ -77,12 +79,15 @@ impl Billing {
 
     async fn charge(&self, mut rides: Vec<EndedRide>, answers: &mut Answers<Billed>) -> Result<(), Fault> {
         self.identify(rides.iter_mut().map(|ended| &mut ended.ride).collect()).await?;
-        let (settings, now) = (self.settings().await?, self.platform.clock.now());
+        let settings = self.settings().await?;
+        let now = self.platform.clock.now();
         let mut standing = self.charges_if_run_again(&rides).await?.into_iter();
-        let (mut offers, mut held, mut offered) =
-            (Vec::with_capacity(rides.len()), Vec::new(), HashSet::with_capacity(rides.len()));
+        let mut offers = Vec::with_capacity(rides.len());
+        let mut held = Vec::new();
+        let mut offered = HashSet::with_capacity(rides.len());
         for (input, EndedRide { ride, cause }) in rides.into_iter().enumerate() {
-            if standing.next().flatten().is_some_and(|record| CHARGES.decode(&record).is_ok_and(|it| it.covers(&ride)))
+            if let Some(record) = standing.next().flatten()
+                && CHARGES.decode(&record).is_ok_and(|charge| charge.covers(&ride))
             {
                 answers.set(input, Outcome::Done(Billed::Duplicate));
                 continue;
@@ -96,12 +101,14 @@ impl Billing {
                 priced => held.push(Held { input, ride, unpriced: priced.err() }),
             }
         }
-        drop((offered, standing));
+        // The commit needs their memory.
+        drop(offered);
+        drop(standing);
         let recorder = Recorder { platform: &self.platform, guard: self.platform.settings.guard(&settings) };
         for (input, outcome) in recorder.record(&offers).await {
             answers.set(input, outcome);
         }
-        self.settle(held, answers).await
+        self.judge_held(held, answers).await
     }
 
     /// A large batch whose first ride is charged is most likely a file that is run again. Reading is then cheaper
@@ -116,7 +123,7 @@ impl Billing {
 
     /// A held ride is judged by the charge that now stands. So a ride that was charged stays a duplicate, even if
     /// today's settings would refuse it.
-    async fn settle(&self, held: Vec<Held>, answers: &mut Answers<Billed>) -> Result<(), Fault> {
+    async fn judge_held(&self, held: Vec<Held>, answers: &mut Answers<Billed>) -> Result<(), Fault> {
         if held.is_empty() {
             return Ok(());
         }

@@ -13,7 +13,9 @@ async fn send(world: &World, bus: &Arc<RecordingBus>, bodies: &[impl ToString]) 
 
 #[tokio::test]
 async fn a_plain_ride_always_becomes_the_same_event() {
-    let (world, bus, plain) = (World::default(), Arc::default(), ride("r-1", "c-1", 60));
+    let world = World::default();
+    let bus = Arc::default();
+    let plain = ride("r-1", "c-1", 60);
     assert_eq!(send(&world, &bus, &[&plain, &plain]).await, [Outcome::Done(()), Outcome::Done(())]);
     let events = bus.events();
     assert_eq!((&events[0]["type"], &events[0]["data"]), (&json!("RentalEnded"), &plain));
@@ -22,16 +24,19 @@ async fn a_plain_ride_always_becomes_the_same_event() {
 
 #[tokio::test]
 async fn a_whole_event_passes_unchanged_with_its_unknown_fields() {
-    let (world, bus) = (World::default(), Arc::default());
+    let world = World::default();
+    let bus = Arc::default();
     let mut started = event("e-1", "RentalStarted", ride("r-1", "c-1", 60));
-    (started["traceparent"], started["data"]["helmet"]) = (json!("00-1"), json!(true));
+    started["traceparent"] = json!("00-1");
+    started["data"]["helmet"] = json!(true);
     assert_eq!(send(&world, &bus, &[&started]).await, [Outcome::Done(())]);
     assert_eq!(bus.events(), [started]);
 }
 
 #[tokio::test]
 async fn what_breaks_the_contract_is_quarantined_and_its_neighbours_are_published() {
-    let (world, bus) = (World::default(), Arc::default());
+    let world = World::default();
+    let bus = Arc::default();
     let with = |key: &str, value| {
         let mut ended = event("e-1", "RentalEnded", ride("r-1", "c-1", 60));
         *ended.pointer_mut(key).unwrap() = value;
@@ -60,7 +65,8 @@ async fn what_breaks_the_contract_is_quarantined_and_its_neighbours_are_publishe
 
 #[tokio::test]
 async fn only_what_the_bus_took_is_accepted() {
-    let (world, bus) = (World::default(), Arc::new(RecordingBus::default()));
+    let world = World::default();
+    let bus = Arc::new(RecordingBus::default());
     bus.refuse(Some("r-2"));
     let outcomes = send(&world, &bus, &["r-1", "r-2", "r-3"].map(|rental| ride(rental, "c-1", 60))).await;
     assert!(matches!(outcomes[..], [Outcome::Done(()), Outcome::Retry(_), Outcome::Done(())]), "{outcomes:?}");

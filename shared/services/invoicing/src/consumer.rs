@@ -1,5 +1,7 @@
+//! Takes charges and payments.
+
 use async_trait::async_trait;
-use farebox_contract::{Cause, Event, Invalid, PaymentProcessed, Received};
+use farebox_contract::{Cause, Invalid, PaymentProcessed, Received};
 use farebox_platform::delivery::{Answers, Consumer, Outcome};
 use farebox_platform::store::in_parallel;
 use farebox_platform::{Error, Platform};
@@ -47,17 +49,14 @@ impl Consumer for Invoicing {
         Received::by(SERVICE, body)?.map(Input::of).transpose()
     }
 
-    fn read_valid(event: &Event) -> Result<Option<Input>, Invalid> {
-        Received::of_valid(SERVICE, event)?.map(Input::of).transpose()
-    }
-
     async fn handle(&self, inputs: Vec<Input>) -> Vec<Outcome<Handled>> {
         let mut answers = Answers::new(inputs.len());
         let zone = match self.settings().await {
             Ok(settings) => settings.zone(),
             Err(fault) => return answers.or_retry(Some(fault)),
         };
-        let (mut charges, mut payments) = (Vec::with_capacity(inputs.len()), Vec::new());
+        let mut charges = Vec::with_capacity(inputs.len());
+        let mut payments = Vec::new();
         for (index, input) in inputs.into_iter().enumerate() {
             match input {
                 Input::Charge(usage) => charges.push((index, usage)),
@@ -84,7 +83,8 @@ impl Consumer for Invoicing {
 impl Invoicing {
     /// Books whichever of these charges are not booked yet.
     pub async fn book_all(&self, charges: Vec<Usage>) -> Result<(), Error> {
-        let (charges, zone) = (Vec::from_iter(charges.into_iter().enumerate()), self.settings().await?.zone());
+        let charges = Vec::from_iter(charges.into_iter().enumerate());
+        let zone = self.settings().await?.zone();
         self.book(&charges, &zone, Expect::Booked).await.into_iter().try_for_each(|(_, outcome)| outcome.into_result())
     }
 

@@ -72,7 +72,8 @@ impl Served {
 
     /// One field of every item, over all pages.
     async fn all(&self, uri: &str, field: &str) -> Vec<Value> {
-        let (mut found, mut next) = (Vec::new(), uri.to_owned());
+        let mut found = Vec::new();
+        let mut next = uri.to_owned();
         loop {
             let page = self.get(&next).await;
             assert!(page.status == 200 && page.text.len() < 3_000_000, "{}", page.status);
@@ -83,7 +84,7 @@ impl Served {
     }
 
     async fn close_november(&self) {
-        farebox_operations::commands::close(&self.farebox, "2026-11".parse().unwrap(), false).await.unwrap();
+        farebox_operations::commands::close_month(&self.farebox, "2026-11".parse().unwrap()).await.unwrap();
     }
 }
 
@@ -97,7 +98,9 @@ impl Reply {
 }
 
 fn server(farebox: &Farebox) -> Server {
-    let (reader, writer, token) = (farebox.clone(), farebox.clone(), TOKEN.parse().unwrap());
+    let reader = farebox.clone();
+    let writer = farebox.clone();
+    let token = TOKEN.parse().unwrap();
     Server { reader, writer, token, label: "secret-folder".into(), author: "operator".into() }
 }
 
