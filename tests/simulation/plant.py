@@ -95,6 +95,18 @@ BUGS = [
         "",
     ),
     Bug(
+        "a local cursor moves past an event that was not delivered",
+        "adapters/local/src/cursor.rs",
+        "*position < stuck_at",
+        "*position <= stuck_at",
+    ),
+    Bug(
+        "a local cursor moves past the batch that is read ahead",
+        "adapters/local/src/cursor.rs",
+        "            self.deliver(consumer, current, last_position)",
+        "            self.deliver(consumer, current, next_last_position)",
+    ),
+    Bug(
         "a repricing does not wait for cached settings",
         "operations/src/admin/config.rs",
         "CACHE_LIFETIME.unsigned_abs() + BATCH_UNDER_WAY",

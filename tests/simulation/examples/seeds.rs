@@ -1,9 +1,10 @@
-//! `seeds FIRST COUNT` plays that many seeds on every core, and lists the faults that they injected.
+//! `seeds FIRST COUNT` plays that many seeds, each on a stack and on a local store, and lists the faults that they
+//! injected. It uses every core.
 
 use std::collections::BTreeMap;
 use std::process::ExitCode;
 
-use farebox_simulation::simulate;
+use farebox_simulation::{Deployment, simulate};
 
 fn main() -> ExitCode {
     let numbers: Result<Vec<u64>, _> = std::env::args().skip(1).map(|argument| argument.parse()).collect();
@@ -13,12 +14,14 @@ fn main() -> ExitCode {
     };
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     let play = |seed| {
-        simulate(seed).unwrap_or_else(|violation| {
-            println!("{violation}");
-            std::process::exit(1)
+        Deployment::ALL.map(|deployment| {
+            simulate(seed, deployment).unwrap_or_else(|violation| {
+                println!("{violation}");
+                std::process::exit(1)
+            })
         })
     };
-    let share = |core| (*first..first + count).skip(core).step_by(cores).map(play).collect::<Vec<_>>();
+    let share = |core| (*first..first + count).skip(core).step_by(cores).flat_map(play).collect::<Vec<_>>();
     let shares: Vec<_> = std::thread::scope(|scope| {
         let threads: Vec<_> = (0..cores).map(|core| scope.spawn(move || share(core))).collect();
         threads.into_iter().map(|thread| thread.join().unwrap()).collect()

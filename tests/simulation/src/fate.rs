@@ -16,22 +16,32 @@ pub struct Fate(Mutex<State>);
 struct State {
     rng: Rng,
     now: Timestamp,
-    storming: bool,
-    /// For each kind of fault, how much this seed leans on it, and how often it has struck.
-    faults: BTreeMap<&'static str, (u64, u64)>,
+    is_injecting_faults: bool,
+    faults: BTreeMap<&'static str, Tally>,
+}
+
+/// Of one kind of fault.
+struct Tally {
+    /// How much this seed leans on it.
+    weight: u64,
+    strikes: u64,
 }
 
 impl Fate {
     pub fn new(seed: u64, now: Timestamp) -> Self {
-        Self(Mutex::new(State { rng: Rng::with_seed(seed), now, storming: false, faults: BTreeMap::new() }))
+        Self(Mutex::new(State { rng: Rng::with_seed(seed), now, is_injecting_faults: false, faults: BTreeMap::new() }))
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
         self.0.lock().unwrap()
     }
 
-    pub fn storm(&self, on: bool) {
-        self.state().storming = on;
+    pub fn start_faults(&self) {
+        self.state().is_injecting_faults = true;
+    }
+
+    pub fn stop_faults(&self) {
+        self.state().is_injecting_faults = false;
     }
 
     pub fn draw(&self, range: impl RangeBounds<u64>) -> u64 {
@@ -45,15 +55,15 @@ impl Fate {
     /// Whether a fault strikes now. Each seed leaves some kinds out and leans on others, which reaches states that
     /// an even mix would not.
     pub fn strikes(&self, fault: &'static str, per_mille: u64) -> bool {
-        let State { rng, storming, faults, .. } = &mut *self.state();
-        let (weight, count) = faults.entry(fault).or_insert_with(|| (rng.u64(0..=3), 0));
-        let strikes = *storming && rng.u64(..1000) < per_mille * *weight;
-        *count += u64::from(strikes);
+        let State { rng, is_injecting_faults, faults, .. } = &mut *self.state();
+        let tally = faults.entry(fault).or_insert_with(|| Tally { weight: rng.u64(0..=3), strikes: 0 });
+        let strikes = *is_injecting_faults && rng.u64(..1000) < per_mille * tally.weight;
+        tally.strikes += u64::from(strikes);
         strikes
     }
 
     pub fn faults(&self) -> BTreeMap<&'static str, u64> {
-        self.state().faults.iter().map(|(fault, (_, count))| (*fault, *count)).collect()
+        self.state().faults.iter().map(|(fault, tally)| (*fault, tally.strikes)).collect()
     }
 
     pub fn move_to(&self, time: Timestamp) {

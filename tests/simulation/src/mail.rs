@@ -1,3 +1,5 @@
+//! A mail server that refuses, defers and loses answers.
+
 use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;

@@ -1,4 +1,4 @@
-//! What the world does to a stack.
+//! What the world does to a stack or a local store.
 
 use farebox_billing::Reason;
 use farebox_contract::Month;
@@ -36,13 +36,14 @@ pub enum Job {
 }
 
 impl Job {
-    /// The schedule comes round again by itself, and nothing waits for a rebuild or a retry in mid-storm.
+    /// The schedule runs again by itself, and nothing waits for a rebuild or a retry while faults strike.
     pub fn may_be_given_up(&self) -> bool {
         matches!(self, Self::Tick | Self::SendWaiting | Self::RebuildViews | Self::RetryQuarantine)
     }
 
     pub async fn perform(self, cloud: &Cloud, scenario: &Scenario) -> Result<(), Error> {
-        let (farebox, reason) = (cloud.farebox(), Reason::new("A simulated reason")?);
+        let farebox = cloud.farebox();
+        let reason = Reason::new("A simulated reason")?;
         match self {
             Self::Ingest(body) => cloud.ingest.send(body),
             Self::Command(body) => cloud.commands.send(body),
@@ -57,7 +58,7 @@ impl Job {
             Self::Reprice(tariff) => {
                 // A reason of its own makes each attempt's messages read differently.
                 let reason = Reason::new(&format!("Repricing {}", cloud.fate.draw(..)))?;
-                let options = ApplyOptions { reprice: Some(reason), dry_run: false };
+                let options = ApplyOptions { reprice: Some(reason), ..ApplyOptions::default() };
                 unless_overtaken(admin::apply_settings(&farebox, scenario.settings(20, tariff), options).await)?;
             }
             Self::Adjust { rental, cents } => {
@@ -75,7 +76,7 @@ impl Job {
                     result => _ = result?,
                 }
             }
-            Self::Close(month) => _ = commands::close(&farebox, month, false).await?,
+            Self::Close(month) => _ = commands::close_month(&farebox, month).await?,
             Self::Tick => _ = jobs::tick(&farebox, cloud.fate.within(60_000)).await?,
             Self::SendWaiting => {
                 _ = cloud.notifications(cloud.warm_platform()).send_waiting(jiff::Timestamp::MAX).await?;
@@ -99,6 +100,7 @@ fn unless_overtaken(applied: Result<ApplyReport, Error>) -> Result<(), Error> {
 }
 
 fn contact(customer_id: String) -> Update {
-    let (email, phone) = (Some(format!("{customer_id}@example.com")), Some("+15555550100".into()));
+    let email = Some(format!("{customer_id}@example.com"));
+    let phone = Some("+15555550100".into());
     Update::new(Contact { customer_id, email, phone, ..Contact::default() }).unwrap()
 }

@@ -5,6 +5,7 @@ use farebox_testkit::{event, source, utc};
 use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
 
+use crate::Deployment;
 use crate::fate::Fate;
 use crate::operator::Job;
 use crate::scheduler::Errand;
@@ -71,12 +72,13 @@ impl Scenario {
             // Most end in November, and no two in the same minute.
             ended: utc(START) + SignedDuration::from_mins(if n % 6 == 5 { n } else { -n }),
             seconds: fate.draw(1..7200).cast_signed(),
-            rival: (fate.index(12) == 0).then(|| "rival".into()),
-            adjusted_to: (fate.index(8) == 0).then_some(1001 + 10 * n),
+            rival: if fate.index(12) == 0 { Some("rival".into()) } else { None },
+            adjusted_to: if fate.index(8) == 0 { Some(1001 + 10 * n) } else { None },
         };
         let mut rides: Vec<_> = (0..fate.draw(8..40).cast_signed()).map(ride).collect();
         // The rider who failed to dock. The refund dwarfs other rides, so no invoice comes to zero by chance.
-        (rides[0].seconds, rides[0].adjusted_to) = (20 * 86_400, Some(7));
+        rides[0].seconds = 20 * 86_400;
+        rides[0].adjusted_to = Some(7);
         let payment = |n: u64| Payment {
             id: format!("p{n}"),
             number: early_invoice(fate),
@@ -114,7 +116,8 @@ impl Scenario {
     }
 
     pub fn settings(&self, tax_percent: i64, Tariff { cents, taxable, currency }: Tariff) -> Source {
-        let (after_rides, sms) = (self.loyal_after, if self.sends_sms { "log" } else { "off" });
+        let after_rides = self.loyal_after;
+        let sms = if self.sends_sms { "log" } else { "off" };
         let toml = format!(
             "tariff = [{{ file = 'plans.json' }}]
              loyalty = {{ after_rides = {after_rides}, percent = 10 }}
@@ -163,8 +166,12 @@ impl Scenario {
     }
 
     /// With the faults over, what an operator would do: one step after the other has come to rest.
-    pub fn aftermath(&self) -> Vec<Vec<Errand>> {
-        let at = |time: &str, job: Job| vec![(utc(time), vec![job])];
+    pub fn aftermath(&self, deployment: Deployment) -> Vec<Vec<Errand>> {
+        let at = |time: &str, job: Job| match deployment {
+            Deployment::Stack => vec![(utc(time), vec![job])],
+            // A local command ends by sending what waits.
+            Deployment::Local => vec![(utc(time), vec![job, Job::SendWaiting])],
+        };
         let close = |month: &str| Job::Close(month.parse().unwrap());
         let december = [Job::RetryQuarantine, Job::Repair, close("2026-11")].map(|job| at("2026-12-01T01:00:00Z", job));
         let january = [close("2026-12"), Job::RetryQuarantine, Job::Tick, Job::SendWaiting]
@@ -185,7 +192,8 @@ impl Ride {
 
 impl Payment {
     fn reports(&self) -> impl Iterator<Item = String> {
-        ["approved"].into_iter().chain(self.is_reversed.then_some("reversed")).map(|status| {
+        let statuses = if self.is_reversed { vec!["approved", "reversed"] } else { vec!["approved"] };
+        statuses.into_iter().map(|status| {
             let Self { id, number, cents, .. } = self;
             let data =
                 json!({"paymentId": id, "invoiceNumber": number, "amount": cents, "currency": "EUR", "status": status});
@@ -211,6 +219,9 @@ fn manual_invoice() -> Vec<Job> {
 }
 
 fn credit(id: &str, fate: &Fate) -> Job {
-    let line = Some(fate.draw(..3)).filter(|line| *line > 0);
+    let line = match fate.draw(..3) {
+        0 => None,
+        line => Some(line),
+    };
     command(id, &early_invoice(fate), json!({"type": "credit", "line": line, "reason": id}))
 }

@@ -47,13 +47,14 @@ impl<'a> Scheduler<'a> {
 
     /// Goes on until the errands are done and every queue is empty.
     pub fn run(&mut self, errands: Vec<Errand>) -> Result<(), String> {
-        let (cloud, fate) = (self.cloud, &self.cloud.fate);
+        let cloud = self.cloud;
+        let fate = &self.cloud.fate;
         fate.move_to(errands.iter().map(|(at, _)| *at).min().unwrap_or(Timestamp::MIN));
         self.errands = errands;
         for _ in 0..MAX_STEPS {
-            let commits_under_way = cloud.store.land_late_commits();
+            cloud.backend.land_late_commits();
             self.start_tasks();
-            if self.tasks.is_empty() && self.errands.is_empty() && !commits_under_way && cloud.is_idle() {
+            if self.tasks.is_empty() && self.errands.is_empty() && cloud.is_idle() {
                 return Ok(());
             }
             let is_busy = !self.tasks.is_empty();
@@ -77,23 +78,23 @@ impl<'a> Scheduler<'a> {
     }
 
     fn start_tasks(&mut self) {
-        let (cloud, scenario, now) = (self.cloud, self.scenario, self.cloud.fate.now());
+        let cloud = self.cloud;
+        let scenario = self.scenario;
+        let now = self.cloud.fate.now();
         for (_, jobs) in self.errands.extract_if(.., |(at, _)| *at <= now) {
             let work = jobs[0].clone().perform(cloud, scenario).boxed_local();
             self.tasks.push(Task { work, deadline: Timestamp::MAX, asleep_until: now, jobs });
         }
-        if let Some(Invocation { work, timeout }) = (self.tasks.len() < MAX_TASKS).then(|| invoke(cloud)).flatten() {
-            self.tasks.push(Task {
-                work: work.map(Ok).boxed_local(),
-                deadline: now + timeout,
-                asleep_until: now,
-                jobs: Vec::new(),
-            });
+        if self.tasks.len() < MAX_TASKS
+            && let Some(Invocation { work, timeout }) = invoke(cloud)
+        {
+            self.tasks.push(Task { work, deadline: now + timeout, asleep_until: now, jobs: Vec::new() });
         }
     }
 
     fn step(&mut self, index: usize) {
-        let (fate, task) = (&self.cloud.fate, &mut self.tasks[index]);
+        let fate = &self.cloud.fate;
+        let task = &mut self.tasks[index];
         if fate.now() < task.asleep_until {
             return;
         }
@@ -102,22 +103,28 @@ impl<'a> Scheduler<'a> {
             return;
         }
         // An operator's command takes many more steps than a function, and must still finish now and then.
-        let is_killed = match task.jobs.is_empty() {
-            true => fate.now() > task.deadline || fate.strikes("a function is killed", 8),
-            false => fate.index(20) == 0 && fate.strikes("a command is killed", 3),
+        let is_killed = if task.jobs.is_empty() {
+            fate.now() > task.deadline || fate.strikes("a function is killed", 8)
+        } else {
+            fate.index(20) == 0 && fate.strikes("a command is killed", 3)
         };
-        let succeeded = match is_killed {
-            true => false,
-            false => match task.work.poll_unpin(&mut Context::from_waker(Waker::noop())) {
+        let mut has_succeeded = false;
+        if !is_killed {
+            match task.work.poll_unpin(&mut Context::from_waker(Waker::noop())) {
                 Poll::Pending => return,
-                Poll::Ready(result) => result.map_err(|error| self.last_failure = Some(error.to_string())).is_ok(),
-            },
-        };
+                Poll::Ready(Ok(())) => has_succeeded = true,
+                Poll::Ready(Err(error)) => self.last_failure = Some(error.to_string()),
+            }
+        }
         let mut jobs = self.tasks.swap_remove(index).jobs;
-        let is_over = succeeded || jobs.first().is_some_and(Job::may_be_given_up);
-        jobs.drain(..usize::from(is_over).min(jobs.len()));
+        let Some(job) = jobs.first() else { return };
+        if !has_succeeded && !job.may_be_given_up() {
+            self.errands.push((fate.within(LONGEST_RETRY_MILLISECONDS), jobs));
+            return;
+        }
+        jobs.remove(0);
         if !jobs.is_empty() {
-            self.errands.push((fate.within(if is_over { 0 } else { LONGEST_RETRY_MILLISECONDS }), jobs));
+            self.errands.push((fate.now(), jobs));
         }
     }
 }

@@ -36,25 +36,31 @@ impl MemoryStore {
         Self { stream: Queue::new(fate.clone()), fate, records: Mutex::default(), late: Mutex::default() }
     }
 
-    pub(crate) fn records(&self) -> MutexGuard<'_, BTreeMap<Key, Record>> {
+    fn records(&self) -> MutexGuard<'_, BTreeMap<Key, Record>> {
         self.records.lock().unwrap()
     }
 
-    /// Says whether any commit is still on its way.
-    pub(crate) fn land_late_commits(&self) -> bool {
-        let mut late = self.late.lock().unwrap();
-        late.extract_if(.., |(at, _)| *at <= self.fate.now()).for_each(|(_, actions)| _ = self.apply(&actions));
-        !late.is_empty()
+    pub(crate) fn land_late_commits(&self) {
+        for (_, actions) in self.late.lock().unwrap().extract_if(.., |(at, _)| *at <= self.fate.now()) {
+            // Nobody waits for the answer any more.
+            _ = self.apply(&actions);
+        }
+    }
+
+    /// Whether no commit and no stream record is on its way.
+    pub(crate) fn is_idle(&self) -> bool {
+        self.late.lock().unwrap().is_empty() && self.stream.is_empty()
     }
 
     fn apply(&self, actions: &[Action]) -> Result<(), CommitError> {
         let mut records = self.records();
-        let unmet = actions.iter().enumerate().filter_map(|(index, action)| {
+        let mut unmet = Vec::new();
+        for (index, action) in actions.iter().enumerate() {
             let stored = records.get(action.key());
-            let holds = action.condition().holds(stored.map(|stored| stored.version));
-            (!holds).then(|| Unmet { action: index, stored: stored.cloned() })
-        });
-        let mut unmet: Vec<_> = unmet.collect();
+            if !action.condition().holds(stored.map(|stored| stored.version)) {
+                unmet.push(Unmet { action: index, stored: stored.cloned() });
+            }
+        }
         if !unmet.is_empty() {
             // An item that is busy reports that, and hides its failed condition.
             if unmet.len() > 1 && self.fate.strikes("only some failed conditions are reported", 100) {
@@ -95,7 +101,7 @@ impl MemoryStore {
             .take(limit)
             .map(|(_, record)| record.clone())
             .collect();
-        let next = records.last().filter(|_| records.len() == limit).map(|last| last.key.clone());
+        let next = if records.len() == limit { records.last().map(|last| last.key.clone()) } else { None };
         turn().await;
         Ok(Page { records, next })
     }

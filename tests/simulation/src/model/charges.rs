@@ -1,3 +1,5 @@
+//! What must be true of the charges.
+
 use std::collections::BTreeMap;
 
 use farebox_operations::queries;
@@ -45,10 +47,8 @@ pub async fn each_ride_is_charged_once(
         *counts.entry(charge.customer_id.clone()).or_default() += 1;
     }
     for customer in scenario.customers() {
-        let (counted, ridden) = (
-            queries::customer(&farebox, &customer).await.unwrap().unwrap().rides,
-            counts.remove(&customer).unwrap_or(0),
-        );
+        let counted = queries::customer(&farebox, &customer).await.unwrap().unwrap().rides;
+        let ridden = counts.remove(&customer).unwrap_or(0);
         require!(counted == ridden, "{customer} has {ridden} rides, and is counted with {counted}");
     }
     for body in &scenario.unreadable {

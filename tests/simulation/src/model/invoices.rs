@@ -1,3 +1,5 @@
+//! What must be true of invoices and their payments.
+
 use std::collections::BTreeMap;
 
 use farebox_contract::Month;
@@ -15,7 +17,8 @@ pub type Documents = Vec<(Summary, Document)>;
 
 /// From the invoices themselves, so that one which the register lacks is still seen.
 pub async fn read(farebox: &Farebox) -> Documents {
-    let (invoicing, mut documents) = (Invoicing::new(farebox.platform().clone()), Documents::new());
+    let invoicing = Invoicing::new(farebox.platform().clone());
+    let mut documents = Documents::new();
     for invoice in invoicing.all_invoices().try_collect::<Vec<_>>().await.unwrap() {
         for summary in Summary::all_of(&invoice) {
             let reference =

@@ -7,11 +7,13 @@ mod money;
 
 use std::collections::BTreeSet;
 
+use farebox_contract::Descriptor;
 use farebox_invoicing::{DocumentKind, Instruction, Request};
 use farebox_operations::admin;
 use farebox_operations::commands;
 use farebox_operations::queries;
 use farebox_operations::{AuditOptions, Difference, Farebox, QuarantineFilter, QuarantineView, Scope};
+use farebox_platform::store::{Record, scan};
 use futures::TryStreamExt;
 
 use crate::cloud::Cloud;
@@ -31,7 +33,8 @@ use require;
 /// Before anyone has mended anything, each ride is charged and booked, or else quarantine or the audit shows it.
 pub async fn nothing_is_missing_unseen(cloud: &Cloud, scenario: &Scenario) -> Verdict {
     let farebox = cloud.farebox();
-    let (charges, quarantined) = (charges::read(&farebox).await, quarantined(&farebox).await);
+    let charges = charges::read(&farebox).await;
+    let quarantined = quarantined(&farebox).await;
     let differences = differences(&farebox).await;
     let mut booked = BTreeSet::new();
     for customer in scenario.customers() {
@@ -57,7 +60,8 @@ pub async fn nothing_is_missing_unseen(cloud: &Cloud, scenario: &Scenario) -> Ve
 
 pub async fn every_promise_holds(cloud: &Cloud, scenario: &Scenario) -> Verdict {
     let farebox = cloud.farebox();
-    let (charges, quarantined) = (charges::read(&farebox).await, quarantined(&farebox).await);
+    let charges = charges::read(&farebox).await;
+    let quarantined = quarantined(&farebox).await;
     charges::each_ride_is_charged_once(&farebox, scenario, &charges, &quarantined).await?;
     let documents = invoices::read(&farebox).await;
     invoices::numbers_have_no_gap(&documents)?;
@@ -70,9 +74,9 @@ pub async fn every_promise_holds(cloud: &Cloud, scenario: &Scenario) -> Verdict 
 
     let differences = differences(&farebox).await;
     require!(differences.is_empty(), "the audit still finds {differences:?}");
-    let before = cloud.store.records().clone();
+    let before = every_record(cloud).await;
     admin::rebuild_views(&farebox, None).await.unwrap();
-    require!(before == *cloud.store.records(), "rebuilding the views changes them");
+    require!(before == every_record(cloud).await, "rebuilding the views changes them");
     Ok(())
 }
 
@@ -81,7 +85,7 @@ pub async fn crediting_everything_leaves_nothing(cloud: &Cloud) -> Verdict {
     let farebox = cloud.farebox();
     let documents = invoices::read(&farebox).await;
     // An invoice is refused while one of its rides stands in another currency, on a later invoice.
-    for round in ["first", "second"] {
+    for attempt in ["first", "second"] {
         for (_, document) in documents.iter().filter(|(_, document)| document.credits.is_none()) {
             let lines = match document.kind {
                 DocumentKind::Invoice => vec![None],
@@ -89,7 +93,7 @@ pub async fn crediting_everything_leaves_nothing(cloud: &Cloud) -> Verdict {
             };
             for line in lines {
                 let command = Instruction::Credit { line, reason: "All is forgiven".into() };
-                let command_id = format!("{round} {} {line:?}", document.number);
+                let command_id = format!("{attempt} {} {line:?}", document.number);
                 let request = Request { command_id, invoice: document.number.to_string(), command };
                 commands::execute_once(&farebox, &request).await.unwrap();
             }
@@ -105,8 +109,16 @@ pub async fn crediting_everything_leaves_nothing(cloud: &Cloud) -> Verdict {
     Ok(())
 }
 
+async fn every_record(cloud: &Cloud) -> Vec<Record> {
+    let mut records = Vec::new();
+    for table in Descriptor::all_tables() {
+        records.extend(scan(cloud.store(), table, String::new()).try_collect::<Vec<_>>().await.unwrap());
+    }
+    records
+}
+
 async fn quarantined(farebox: &Farebox) -> Vec<QuarantineView> {
-    queries::quarantine(&farebox, QuarantineFilter::default()).await.unwrap().try_collect().await.unwrap()
+    queries::quarantine(farebox, QuarantineFilter::default()).await.unwrap().try_collect().await.unwrap()
 }
 
 async fn differences(farebox: &Farebox) -> Vec<Difference> {
@@ -115,6 +127,6 @@ async fn differences(farebox: &Farebox) -> Vec<Difference> {
         differences.push(difference);
         Ok(())
     };
-    admin::audit(&farebox, AuditOptions::default(), &mut keep).await.unwrap();
+    admin::audit(farebox, AuditOptions::default(), &mut keep).await.unwrap();
     differences
 }
