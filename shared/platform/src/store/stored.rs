@@ -30,7 +30,7 @@ macro_rules! stored_scalars {
     ($($scalar:ty),*) => { $(impl Stored for $scalar {})* };
 }
 
-stored_scalars!((), bool, u8, u16, u32, u64, usize, i8, i16, i32, i64, String, Arc<str>);
+stored_scalars!((), bool, u8, u16, u32, u64, usize, i8, i16, i32, i64, i128, String, Arc<str>);
 stored_scalars!(Timestamp, Date, Decimal, Currency, Month);
 
 impl<T: Stored> Stored for Option<T> {}
