@@ -34,7 +34,7 @@ pub use amounts::{Amounts, Rate, Tally};
 pub use audit::invoice_of;
 pub use books::Number;
 pub use close::{CloseMode, CloseReport, MAX_SCHEDULED_LINES};
-pub use commands::{Commands, Instruction, Request};
+pub use commands::{CommandResult, Commands, Instruction, Request};
 pub use consumer::{Handled, Input};
 pub use content::Content;
 pub use document::{Document, DocumentKind};

@@ -15,7 +15,7 @@ use crate::{Change, SERVICE};
 /// The events of a fact in invoicing's table.
 pub fn events_of(record: &Record) -> Result<Vec<Published>, Error> {
     if let Some(command_id) = RESULTS.id(&record.key) {
-        let (result, _) = RESULTS.decode(record)?;
+        let result = RESULTS.decode(record)?.completed;
         let cause = farebox_contract::Cause { event_id: command_id.to_owned(), correlation_id: None };
         return Ok(vec![Published::of_fact(SERVICE, command_id, result.at, Some(&cause), &result)?]);
     }

@@ -2,7 +2,7 @@
 
 use farebox_contract::{Cause, Code, InvoiceHeader, check_id};
 use farebox_platform::store::{Action, Key, Kind, Store, Versioned, sortable};
-use farebox_platform::{Error, Fault};
+use farebox_platform::{Actor, Error, Fault};
 use futures::TryStreamExt;
 use jiff::Timestamp;
 use jiff::civil::Date;
@@ -23,6 +23,9 @@ pub struct Change {
     pub events: Vec<Event>,
     /// The issued invoice after these events, so that publishing them needs no other record.
     pub header: Option<InvoiceHeader>,
+    /// Who gave the command. farebox's own changes, and those of release 0.1.0, have none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub actor: Option<String>,
 }
 
 /// One invoice as it was read, and the events that have been decided since.
@@ -31,6 +34,8 @@ pub(crate) struct Stream {
     pub invoice: Option<Invoice>,
     version: u64,
     pub new_events: Vec<Event>,
+    /// Who has caused the new events.
+    pub actor: Actor,
 }
 
 pub(crate) fn snapshot_key(id: &str) -> Key {
@@ -39,7 +44,7 @@ pub(crate) fn snapshot_key(id: &str) -> Key {
 
 impl Stream {
     pub(crate) fn empty(id: String) -> Self {
-        Self { id, invoice: None, version: 0, new_events: Vec::new() }
+        Self { id, invoice: None, version: 0, new_events: Vec::new(), actor: Actor::farebox() }
     }
 
     pub(crate) async fn by_id(store: &dyn Store, id: &str) -> Result<Self, Fault> {
@@ -87,7 +92,8 @@ impl Stream {
             due_date: issued.heading.due_on,
             at,
         });
-        let change = Change { at, cause, events: self.new_events, header };
+        let actor = if self.actor == Actor::farebox() { None } else { Some(self.actor.to_string()) };
+        let change = Change { at, cause, events: self.new_events, header, actor };
         let mut actions = vec![
             CHANGES.insert(CHANGES.key(&self.id, sortable(self.version + 1)), &change),
             SNAPSHOTS.replace(snapshot_key(&self.id), &invoice, self.version),

@@ -1,6 +1,6 @@
 use farebox_contract::{Currency, Month};
 use farebox_platform::Fault;
-use farebox_platform::store::Store;
+use farebox_platform::store::{Key, Store};
 use futures::stream::{self, BoxStream};
 use futures::{StreamExt, TryStreamExt};
 use jiff::civil::Date;
@@ -133,6 +133,15 @@ impl Invoicing {
     /// Every invoice in any stage, in no promised order.
     pub fn all_invoices(&self) -> BoxStream<'_, Result<Invoice, Fault>> {
         SNAPSHOTS.scan(self.store())
+    }
+
+    /// One page of [`Self::all_invoices`], and the key to go on from.
+    pub async fn page_of_invoices(
+        &self,
+        after: Option<&Key>,
+        limit: usize,
+    ) -> Result<(Vec<Invoice>, Option<Key>), Fault> {
+        SNAPSHOTS.scan_page(self.store(), after, limit).await
     }
 }
 

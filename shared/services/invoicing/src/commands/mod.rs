@@ -6,9 +6,10 @@ mod prepare;
 mod queue;
 mod request;
 
-use farebox_contract::{Cause, CommandStatus, InvoiceCommandCompleted, Money, PaymentProcessed};
+use farebox_contract::{Cause, Code, CommandStatus, InvoiceCommandCompleted, Money, PaymentProcessed};
 use farebox_platform::Error;
 use farebox_platform::store::{Action, Kind};
+use serde::{Deserialize, Serialize};
 
 pub use queue::Commands;
 pub use request::{Instruction, Request};
@@ -17,19 +18,48 @@ use crate::aggregate::{Command, Event};
 use crate::stream::{Stream, unknown};
 use crate::{Handled, Invoicing, SERVICE, books};
 
-/// By command id: the result, and the fingerprint of the request that it answers.
-pub(crate) const RESULTS: Kind<(InvoiceCommandCompleted, String)> = Kind::of_facts(SERVICE, "result");
+/// By command id.
+pub(crate) const RESULTS: Kind<StoredResult> = Kind::of_facts(SERVICE, "result");
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct StoredResult {
+    pub completed: InvoiceCommandCompleted,
+    request_fingerprint: String,
+    /// As text, so that a code from a newer release leaves the record readable.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    refusal_code: Option<String>,
+}
+
+/// The answer to the first request that had a command id.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct CommandResult {
+    pub completed: InvoiceCommandCompleted,
+    /// `None` if the command was accepted, or if release 0.1.0 refused it.
+    pub refusal_code: Option<Code>,
+    /// The command id was first used for a different request, so this one was not carried out.
+    pub is_for_another_request: bool,
+}
+
+impl StoredResult {
+    fn answer_to(self, request: &Request) -> CommandResult {
+        CommandResult {
+            completed: self.completed,
+            refusal_code: self.refusal_code.and_then(|code| code.parse().ok()),
+            is_for_another_request: self.request_fingerprint != request.fingerprint(),
+        }
+    }
+}
 
 impl Invoicing {
     /// A refusal is a result like any other: it is stored and published, and changes nothing else.
-    pub async fn execute(&self, request: &Request) -> Result<InvoiceCommandCompleted, Error> {
+    pub async fn submit(&self, request: &Request) -> Result<CommandResult, Error> {
         request.check()?;
         let plan = || async {
             let key = RESULTS.key(&request.command_id, "");
             if let Some(first) = RESULTS.get(self.store(), key.clone()).await? {
-                return Ok((first.value.0, Vec::new()));
+                return Ok((first.value, Vec::new()));
             }
-            let mut result = InvoiceCommandCompleted {
+            let mut completed = InvoiceCommandCompleted {
                 command_id: request.command_id.clone(),
                 invoice_id: request.invoice.clone(),
                 status: CommandStatus::Accepted,
@@ -37,24 +67,32 @@ impl Invoicing {
                 number: None,
                 at: self.platform.clock.now(),
             };
-            let mut actions = match self.carry_out(request, &mut result).await {
+            let mut refusal_code = None;
+            let mut actions = match self.carry_out(request, &mut completed).await {
                 Ok(actions) => actions,
                 Err(Error::Fault(fault)) => return Err(fault.into()),
                 Err(refusal) => {
-                    (result.status, result.reason) = (CommandStatus::Refused, Some(refusal.to_string()));
+                    completed.status = CommandStatus::Refused;
+                    completed.reason = Some(refusal.to_string());
+                    refusal_code = Some(refusal.code().to_string());
                     Vec::new()
                 }
             };
-            actions.push(RESULTS.insert(key, &(result.clone(), request.fingerprint())));
+            let result = StoredResult { completed, request_fingerprint: request.fingerprint(), refusal_code };
+            actions.push(RESULTS.insert(key, &result));
             Ok((result, actions))
         };
-        self.platform.transact(plan).await
+        Ok(self.platform.transact(plan).await?.answer_to(request))
+    }
+
+    pub async fn execute(&self, request: &Request) -> Result<InvoiceCommandCompleted, Error> {
+        Ok(self.submit(request).await?.completed)
     }
 
     /// Whether the request's command id has been used for a different request.
     pub async fn answered_another(&self, request: &Request) -> Result<bool, Error> {
         let first = RESULTS.get(self.store(), RESULTS.key(&request.command_id, "")).await?;
-        Ok(first.is_some_and(|first| first.value.1 != request.fingerprint()))
+        Ok(first.is_some_and(|first| first.value.answer_to(request).is_for_another_request))
     }
 
     async fn carry_out(&self, request: &Request, result: &mut InvoiceCommandCompleted) -> Result<Vec<Action>, Error> {
@@ -66,6 +104,7 @@ impl Invoicing {
         let mut actions = prepared.apply(&mut stream, today, self.store()).await?;
         result.number = stream.new_events.iter().find_map(Event::number).map(ToString::to_string);
         let cause = Cause { event_id: request.command_id.clone(), correlation_id: None };
+        stream.actor = self.platform.actor.clone();
         actions.extend(stream.into_actions(result.at, Some(cause)));
         Ok(actions)
     }

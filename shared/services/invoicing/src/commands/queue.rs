@@ -2,10 +2,13 @@ use async_trait::async_trait;
 use farebox_contract::{Invalid, InvoiceCommandCompleted, check_limits, parse_json};
 use farebox_platform::delivery::{Consumer, Message, Outcome};
 use farebox_platform::quarantine::waitlist::Turn;
-use farebox_platform::{Error, Platform};
+use farebox_platform::{Actor, Error, Platform};
 
 use crate::books::refuse_on_hold;
 use crate::{Instruction, Invoicing, Request};
+
+/// A message does not say who sent it, so this is the actor of every command from the queue.
+const QUEUE: &str = "queue";
 
 /// The consumer of the FIFO command queue.
 #[derive(Clone)]
@@ -21,7 +24,8 @@ impl Commands {
         if draws_a_number && !self.is_answered(&request.command_id).await? {
             refuse_on_hold(&*self.0.settings().await?)?;
         }
-        self.0.execute(request).await
+        let invoicing = Invoicing::new(self.0.platform.acting_as(Actor::new(QUEUE)?));
+        Ok(invoicing.submit(request).await?.completed)
     }
 }
 

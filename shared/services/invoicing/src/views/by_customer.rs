@@ -1,4 +1,5 @@
-use farebox_platform::Fault;
+use farebox_contract::{Money, Totals};
+use farebox_platform::{Error, Fault};
 use futures::TryStreamExt;
 
 use super::{Placed, View};
@@ -14,5 +15,16 @@ impl Invoicing {
         let mut summaries = BY_CUSTOMER.group(self.store(), customer).try_concat().await?;
         summaries.sort_by_key(|summary| summary.number.as_ref().map_or(u64::MAX, |number| number.sequence()));
         Ok(summaries)
+    }
+
+    /// What a customer has left to pay on issued invoices. It is negative where they are owed money.
+    pub async fn balance(&self, customer: &str) -> Result<Totals, Error> {
+        let mut balance = Totals::default();
+        for invoice in self.invoices_of(customer).await? {
+            if invoice.due != 0 {
+                balance.add(Money::new(invoice.due, invoice.currency))?;
+            }
+        }
+        Ok(balance)
     }
 }

@@ -92,8 +92,10 @@ impl Invoicing {
 
     /// A credit note from a later close, or too much paid on another invoice, may have left nothing to ask for.
     async fn notice_if_owed(&self, receivable: Receivable) -> Result<bool, Error> {
-        let theirs = self.invoices_of(&receivable.customer_id).await?;
-        let balance = Money::sum(theirs.iter().filter(|it| it.currency == receivable.currency).map(|it| it.due))?;
-        Ok(balance > 0 && self.apply(&receivable.id, Command::NoticeOverdue).await?)
+        let balance = self.balance(&receivable.customer_id).await?;
+        if !balance.amounts().any(|due| due.currency == receivable.currency && due.amount > 0) {
+            return Ok(false);
+        }
+        self.apply(&receivable.id, Command::NoticeOverdue).await
     }
 }
