@@ -38,11 +38,14 @@ pub struct MailServer {
 impl MailServer {
     pub fn start() -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let (url, state) = (format!("smtp://{}", listener.local_addr().unwrap()), Arc::<Mutex<State>>::default());
-        let ((held, holding), shared) = (channel(), state.clone());
+        let url = format!("smtp://{}", listener.local_addr().unwrap());
+        let state = Arc::<Mutex<State>>::default();
+        let (held, holding) = channel();
+        let shared = state.clone();
         std::thread::spawn(move || {
             for stream in listener.incoming().flatten() {
-                let (state, held) = (shared.clone(), held.clone());
+                let state = shared.clone();
+                let held = held.clone();
                 std::thread::spawn(move || serve(&stream, &state, &held));
             }
         });
@@ -65,7 +68,9 @@ impl MailServer {
 
 fn serve(mut stream: &TcpStream, state: &Mutex<State>, held: &Sender<()>) -> io::Result<()> {
     let mut lines = BufReader::new(stream).lines().map_while(Result::ok);
-    let (mut step, mut usual, mut message) = (Some(Step::Greeting), "220 ready", None);
+    let mut step = Some(Step::Greeting);
+    let mut usual = "220 ready";
+    let mut message = None;
     loop {
         let act = state.lock().unwrap().act.filter(|(at, _)| Some(*at) == step).map(|(_, act)| act);
         if !matches!(act, Some(Act::Say(_))) {
@@ -78,16 +83,18 @@ fn serve(mut stream: &TcpStream, state: &Mutex<State>, held: &Sender<()>) -> io:
         }
         if usual.starts_with("354") {
             message = Some(lines.by_ref().take_while(|line| line != ".").collect::<Vec<_>>().join("\n"));
-            (step, usual) = (Some(Step::End), "250 taken");
+            step = Some(Step::End);
+            usual = "250 taken";
             continue;
         }
         message = None;
-        (step, usual) = match lines.next().as_ref().and_then(|line| line.get(..4)) {
-            None => return Ok(()),
-            Some("MAIL") => (Some(Step::From), "250 ok"),
-            Some("RCPT") => (Some(Step::To), "250 ok"),
-            Some("DATA") => (None, "354 go on"),
-            Some(_) => (None, "250 ok"),
+        let Some(line) = lines.next() else { return Ok(()) };
+        let Some(verb) = line.get(..4) else { return Ok(()) };
+        step = match verb {
+            "MAIL" => Some(Step::From),
+            "RCPT" => Some(Step::To),
+            _ => None,
         };
+        usual = if verb == "DATA" { "354 go on" } else { "250 ok" };
     }
 }

@@ -72,18 +72,21 @@ pub(crate) fn check_id(id: &str) -> Result<(), &'static str> {
 pub(crate) fn is_scientific(text: &str) -> bool {
     let [b'0'..=b'9', b'.' | b',' | b'E' | b'e', ..] = text.as_bytes() else { return false };
     text[1..].split_once(['E', 'e']).is_some_and(|(fraction, exponent)| {
-        let (decimals, power) = (fraction.trim_start_matches(['.', ',']), exponent.trim_start_matches('+'));
+        let decimals = fraction.trim_start_matches(['.', ',']);
+        let power = exponent.trim_start_matches('+');
         (decimals != fraction || power != exponent) && is_digits(decimals) && is_digits(power) && !power.is_empty()
     })
 }
 
 /// A quantity that cannot be negative. `lone_mark` says how to read `1.234`.
 pub(crate) fn quantity(text: &str, lone_mark: impl FnOnce(char) -> LoneMark) -> Result<Decimal, &'static str> {
-    match text.contains(['E', 'e']) {
-        _ if text.starts_with('-') => Err("is negative"),
-        true => Decimal::from_scientific(&text.replace(',', ".")).map_err(|_| "is not a number"),
-        false => numbers::parse(text, lone_mark),
+    if text.starts_with('-') {
+        return Err("is negative");
     }
+    if text.contains(['E', 'e']) {
+        return Decimal::from_scientific(&text.replace(',', ".")).map_err(|_| "is not a number");
+    }
+    numbers::parse(text, lone_mark)
 }
 
 /// Writes a ride's distance or its reserved time in the unit of the contract, unless the cell has no value.

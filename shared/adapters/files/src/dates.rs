@@ -64,7 +64,8 @@ impl Written {
         _ = scanner.take("t") || scanner.take("at ");
         let time = scanner.time()?;
         let offset = if scanner.0.is_empty() { None } else { Some(scanner.offset()?) };
-        scanner.0.is_empty().then_some(Self { date, time, offset })
+        scanner.expect_end()?;
+        Some(Self { date, time, offset })
     }
 
     /// Seconds or milliseconds since 1970. Between 2001 and 2033 both begin with 1, which no date in digits does.
@@ -76,7 +77,8 @@ impl Written {
             1_000_000_000_000..2_000_000_000_000 => Timestamp::from_millisecond(count),
             _ => return None,
         };
-        let utc = Offset::UTC.to_datetime(instant.ok().filter(|_| scanner.0.is_empty())?);
+        scanner.expect_end()?;
+        let utc = Offset::UTC.to_datetime(instant.ok()?);
         Some(Self { date: WrittenDate::Certain(utc.date()), time: utc.time(), offset: Some(Offset::UTC) })
     }
 }
@@ -85,7 +87,12 @@ impl Written {
 pub(crate) fn offset(text: &str) -> Option<Offset> {
     let mut scanner = Scanner(text.as_bytes());
     // `UTC+01:00 (Berlin)` is how Windows lists a zone that is an hour further ahead in summer.
-    scanner.offset().filter(|_| scanner.0.is_empty() && !text.contains(['(', '[']))
+    if text.contains(['(', '[']) {
+        return None;
+    }
+    let offset = scanner.offset()?;
+    scanner.expect_end()?;
+    Some(offset)
 }
 
 enum Part {
@@ -147,8 +154,10 @@ impl<'a> Scanner<'a> {
             (self.digits(2)?, if self.take(":") { Some(self.digits(2)?) } else { None })
         } else {
             // With points all three parts are needed, since 8.50 may be eight and a half hours.
-            let mut part = || self.take(".").then(|| self.digits(2))?;
-            (part()?, Some(part()?))
+            self.expect(".")?;
+            let minute = self.digits(2)?;
+            self.expect(".")?;
+            (minute, Some(self.digits(2)?))
         };
         let nanoseconds = if second.is_some() { self.nanoseconds()? } else { 0 };
         self.skip(" \u{a0}\u{202f}".as_bytes());
@@ -156,7 +165,8 @@ impl<'a> Scanner<'a> {
             Some(half @ (b'a' | b'p')) if (1..=12).contains(&hour) => {
                 self.0 = &self.0[1..];
                 self.skip(b". ");
-                self.take("m").then(|| self.skip(b". "))?;
+                self.expect("m")?;
+                self.skip(b". ");
                 hour % 12 + if half == b'p' { 12 } else { 0 }
             }
             _ => hour,
@@ -169,8 +179,11 @@ impl<'a> Scanner<'a> {
             return Some(0);
         }
         let digits = self.run(u8::is_ascii_digit);
+        if digits.is_empty() {
+            return None;
+        }
         let padded = digits.iter().chain(std::iter::repeat(&b'0')).take(9);
-        (!digits.is_empty()).then(|| padded.fold(0, |sum, digit| sum * 10 + i32::from(digit - b'0')))
+        Some(padded.fold(0, |sum, digit| sum * 10 + i32::from(digit - b'0')))
     }
 
     /// Abbreviations such as CST are not read: most stand for more than one offset.
@@ -179,7 +192,12 @@ impl<'a> Scanner<'a> {
             return Some(Offset::UTC);
         }
         self.skip(b" ");
-        let sign = if self.take("-") || self.take("−") { -1 } else { self.take("+").then_some(1)? };
+        let sign = if self.take("-") || self.take("−") {
+            -1
+        } else {
+            self.expect("+")?;
+            1
+        };
         let (hours, minutes) = match self.run(u8::is_ascii_digit) {
             digits @ [_, _, _, _] => (number(&digits[..2]), number(&digits[2..])),
             hours @ ([_] | [_, _]) => (number(hours), if self.take(":") { self.digits(2)?.into() } else { 0 }),
@@ -189,13 +207,27 @@ impl<'a> Scanner<'a> {
         if matches!(self.0, [b'[', .., b']'] | [b' ', b'(', .., b')'] | b" UTC") {
             self.0 = &[];
         }
-        (hours < 24 && minutes < 60).then(|| Offset::from_seconds(sign * 60 * i32::from(hours * 60 + minutes)).ok())?
+        if hours >= 24 || minutes >= 60 {
+            return None;
+        }
+        Offset::from_seconds(sign * 60 * i32::from(hours * 60 + minutes)).ok()
     }
 
     /// A number of `least` to two digits.
     fn digits(&mut self, least: usize) -> Option<i8> {
         let digits = self.run(u8::is_ascii_digit);
-        (least..=2).contains(&digits.len()).then(|| number(digits) as i8)
+        if !(least..=2).contains(&digits.len()) {
+            return None;
+        }
+        Some(number(digits) as i8)
+    }
+
+    fn expect(&mut self, word: &str) -> Option<()> {
+        if self.take(word) { Some(()) } else { None }
+    }
+
+    fn expect_end(&self) -> Option<()> {
+        if self.0.is_empty() { Some(()) } else { None }
     }
 
     fn take(&mut self, word: &str) -> bool {

@@ -52,7 +52,7 @@ fn parse(text: &str, seconds_per_unit: Option<u32>, point: LoneMark) -> Result<S
 
 /// `20:30` is minutes and seconds, or hours and minutes, as the column's unit says.
 fn in_two_parts(whole: &str, sixtieths: &str, seconds_per_unit: Option<u32>) -> Result<SignedDuration, &'static str> {
-    let number = |digits: &str| digits.parse::<u32>().ok().filter(|_| is_digits(digits));
+    let number = |digits: &str| if is_digits(digits) { digits.parse::<u32>().ok() } else { None };
     let (Some(whole), Some(sixtieths @ 0..60)) = (number(whole), number(sixtieths)) else {
         return Err("is not a duration, such as 0:20:30");
     };

@@ -12,7 +12,7 @@ pub struct FileError {
 pub(crate) enum Problem {
     #[error("cannot be read: {0}")]
     Unreadable(#[from] io::Error),
-    /// The text says what is wrong and what settles it.
+    /// The text says what is wrong and what resolves it.
     #[error("{0}")]
     Refused(String),
     /// It shows no sign of holding what is imported. In an archive or a workbook it is skipped.

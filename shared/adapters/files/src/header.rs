@@ -144,15 +144,20 @@ fn first_rows(head: &[u8], delimiter: u8) -> impl Iterator<Item = Record> {
     let mut records = Records::new(head, delimiter, None);
     let rows = std::iter::from_fn(move || {
         let mut record = Record::default();
-        records.read(&mut record).ok()?.then_some(record)
+        let has_record = records.read(&mut record).ok()?;
+        if has_record { Some(record) } else { None }
     });
     rows.take(HEAD_LINES)
 }
 
 /// Reads no further than the first line of JSON, since more may be slow to come down a pipe.
 fn is_json(text: impl Read, vocabulary: &Vocabulary) -> Result<bool, Problem> {
-    let (mut lines, mut line) = (Lines::new(text), Line::default());
-    let (mut count, mut has_header, mut has_brace, mut refusal) = (0, false, false, None);
+    let mut lines = Lines::new(text);
+    let mut line = Line::default();
+    let mut count = 0;
+    let mut has_header = false;
+    let mut has_brace = false;
+    let mut refusal = None;
     while count < HEAD_LINES && lines.read(&mut line)? {
         let text = trim(&line.text);
         count += usize::from(!text.is_empty());

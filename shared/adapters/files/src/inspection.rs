@@ -8,7 +8,7 @@ use crate::numbers::is_digits;
 use crate::part::Request;
 use crate::prescan::Prescan;
 use crate::records::Record;
-use crate::rejects::{REASON, noted_date_order};
+use crate::rejects::{REASON, date_order_in_header};
 use crate::shape::Shape;
 use crate::source::Text;
 use crate::times::{Clock, End};
@@ -32,7 +32,7 @@ pub(crate) fn inspect(shape: &Shape, text: Text, request: &Request) -> Result<Cl
             )));
         }
     }
-    inspection.settle(request)
+    inspection.decide_clock(request)
 }
 
 struct Inspection<'a> {
@@ -79,14 +79,17 @@ impl<'a> Inspection<'a> {
     }
 
     /// Reports all doubts at once, so that one more try is enough.
-    fn settle(self, request: &Request) -> Result<Clock, Problem> {
+    fn decide_clock(self, request: &Request) -> Result<Clock, Problem> {
         let mut doubts = Vec::new();
         doubts.extend(self.doubt_of_unit());
         doubts.extend(self.doubt_of_zone(request));
         doubts.extend(self.search.refusal(self.unread.iter().filter_map(|(_, column)| column.doubt())));
         let names = &self.shape.header.names;
-        let clock =
-            self.prescan.settle(request.options, names.iter().find_map(|name| noted_date_order(name)), &mut doubts);
+        let clock = self.prescan.decide_clock(
+            request.options,
+            names.iter().find_map(|name| date_order_in_header(name)),
+            &mut doubts,
+        );
         if !doubts.is_empty() {
             return Err(Problem::Refused(doubts.join("\n")));
         }
@@ -108,9 +111,9 @@ impl<'a> Inspection<'a> {
 
     /// A column of zones under a header that is not known.
     fn doubt_of_zone(&self, request: &Request) -> Option<String> {
-        let is_settled =
+        let is_mapped =
             request.options.columns.iter().any(|mapping| mapping.field.to_lowercase().ends_with("timezone"));
-        if is_settled || self.prescan.without_offset.is_none() {
+        if is_mapped || self.prescan.without_offset.is_none() {
             return None;
         }
         let (name, example) =

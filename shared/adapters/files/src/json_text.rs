@@ -21,10 +21,15 @@ impl Opening {
             let rest = line.strip_prefix(bracket).map(str::trim_start);
             rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(followers))
         };
-        let (shape, filter) = match opens('{', ['"', '}']) {
-            true if line == "{" || line.ends_with('[') => ("JSON spread over several lines", "."),
-            false if opens('[', ['{', ']']) => ("a JSON array", "'.[]'"),
-            is_object => return is_object.then_some(Self::Object),
+        let opens_object = opens('{', ['"', '}']);
+        let (shape, filter) = if opens_object && (line == "{" || line.ends_with('[')) {
+            ("JSON spread over several lines", ".")
+        } else if opens_object {
+            return Some(Self::Object);
+        } else if opens('[', ['{', ']']) {
+            ("a JSON array", "'.[]'")
+        } else {
+            return None;
         };
         Some(Self::Other(Problem::Refused(format!(
             "this is {shape}, but JSON Lines, with one object on each line, is needed; `jq -c {filter}` converts it"
@@ -34,7 +39,8 @@ impl Opening {
 
 /// The reason goes in front, and the rest stays as it was written, even where it is not valid JSON.
 pub(crate) fn with_reason(line: &str, reason: &str) -> String {
-    let (line, reason) = (without_reason(trim(line)), Value::from(reason));
+    let line = without_reason(trim(line));
+    let reason = Value::from(reason);
     match line.strip_prefix('{') {
         Some("}") => format!(r#"{{"{REASON}":{reason}}}"#),
         Some(members) => format!(r#"{{"{REASON}":{reason},{members}"#),

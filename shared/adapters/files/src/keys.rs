@@ -102,7 +102,7 @@ impl Keys {
         let is_duration = matches!(field.kind, Kind::Duration { .. });
         let is_exact = if is_duration { !is_unitless } else { field.key == key };
         let how = if is_exact { Match::Exact } else { Match::Similar };
-        (!is_left_unread).then_some((field, how))
+        if is_left_unread { None } else { Some((field, how)) }
     }
 }
 
@@ -128,7 +128,7 @@ impl<'a> Sorted<'a> {
     fn choose_ending(&mut self) {
         let has_end = self.read.iter().any(|read| read.field.kind == Kind::End && !read.value.is_null());
         let duration = self.read.iter().position(|read| matches!(read.field.kind, Kind::Duration { .. }));
-        if let (true, Some(index)) = (has_end, duration) {
+        if has_end && let Some(index) = duration {
             let Read { key, value, .. } = self.read.remove(index);
             self.unread.push((key, value));
         }

@@ -25,9 +25,12 @@ impl Object {
 
     pub fn text(&mut self, key: &str, text: &str) {
         // Without an early exit the check vectorises.
-        match text.bytes().fold(false, |found, byte| found | (byte < b' ') | (byte == b'"') | (byte == b'\\')) {
-            true => self.key(key).push_str(&Value::from(text).to_string()),
-            false => self.key(key).extend(["\"", text, "\""]),
+        let needs_escaping =
+            text.bytes().fold(false, |found, byte| found | (byte < b' ') | (byte == b'"') | (byte == b'\\'));
+        if needs_escaping {
+            self.key(key).push_str(&Value::from(text).to_string());
+        } else {
+            self.key(key).extend(["\"", text, "\""]);
         }
     }
 

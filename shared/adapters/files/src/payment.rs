@@ -65,7 +65,8 @@ pub(crate) fn json(cells: &Cells, form: AmountForm, statuses: &[StatusMapping]) 
     };
     object.text("paymentId", id("paymentId")?);
     object.text("invoiceNumber", visible(id("invoiceNumber")?).trim());
-    let (amount, code) = (cells.require("amount")?, cells.require("currency")?);
+    let amount = cells.require("amount")?;
+    let code = cells.require("currency")?;
     let unknown = |_| bad_value("currency", code, "is not a currency code, such as EUR");
     let currency: Currency = code.to_ascii_uppercase().parse().map_err(unknown)?;
     match form {

@@ -74,7 +74,7 @@ impl Plans {
         // Of a word that several tariffs have, the strongest sign stays.
         words.sort_by(|a, b| compare(&a.0, &b.0).then(b.1.cmp(&a.1)));
         words.dedup_by(|a, b| compare(&a.0, &b.0).is_eq());
-        plans.iter().any(|plan| !plan.is_default).then_some(Self(words))
+        if plans.iter().all(|plan| plan.is_default) { None } else { Some(Self(words)) }
     }
 
     pub fn sign(&self, value: &str) -> Sign {

@@ -44,11 +44,14 @@ impl Prescan {
             if time.offset.is_none() && self.without_offset.is_none() && matches!(moment.zone(record), Ok(None)) {
                 self.without_offset = Some(example());
             }
-            if let (None, Some(zone @ Zone::Abbreviation(_))) = (time.offset, &moment.column.zone) {
+            if time.offset.is_none()
+                && let Some(zone @ Zone::Abbreviation(_)) = &moment.column.zone
+            {
                 self.abbreviated.get_or_insert_with(|| (example(), zone.clone()));
             }
             let WrittenDate::Numbers([first, _, last]) = time.date else { continue };
-            let (day_first, month_first) = (time.date.read(DateOrder::Dmy), time.date.read(DateOrder::Mdy));
+            let day_first = time.date.read(DateOrder::Dmy);
+            let month_first = time.date.read(DateOrder::Mdy);
             if day_first != month_first || last < 100 {
                 self.needs_order.get_or_insert_with(example);
             }
@@ -61,24 +64,32 @@ impl Prescan {
             if last < 100 {
                 let ranges = self.short_dates.get_or_insert([(first, first), (last, last)]);
                 for ((least, greatest), number) in ranges.iter_mut().zip([first, last]) {
-                    (*least, *greatest) = (number.min(*least), number.max(*greatest));
+                    *least = number.min(*least);
+                    *greatest = number.max(*greatest);
                 }
             }
         }
         true
     }
 
-    /// `noted` is the order of the file that this one's rows were rejected from.
+    /// `original_order` is the order of the file that this one's rows were rejected from.
     /// The clock is of use only if nothing is added to `doubts`.
-    pub fn settle(self, options: &ReadOptions, noted: Option<DateOrder>, doubts: &mut Vec<String>) -> Clock {
+    pub fn decide_clock(
+        self,
+        options: &ReadOptions,
+        original_order: Option<DateOrder>,
+        doubts: &mut Vec<String>,
+    ) -> Clock {
         let mut clock = Clock { zone: options.timezone.clone(), order: options.date_order };
         if clock.order.is_none() {
-            match self.order(noted) {
+            match self.order(original_order) {
                 Ok(order) => clock.order = order,
                 Err(doubt) => doubts.push(doubt),
             }
         }
-        if let (Some(example), None) = (self.without_offset, &clock.zone) {
+        if clock.zone.is_none()
+            && let Some(example) = self.without_offset
+        {
             doubts.push(format!("{example} has no UTC offset; name the time zone, such as --timezone Europe/Berlin"));
         }
         if let Some((example, zone)) = self.abbreviated
@@ -89,12 +100,12 @@ impl Prescan {
         clock
     }
 
-    fn order(&self, noted: Option<DateOrder>) -> Result<Option<DateOrder>, String> {
+    fn order(&self, original_order: Option<DateOrder>) -> Result<Option<DateOrder>, String> {
         const FLAGS: &str = "--date-order dmy or --date-order mdy";
         // Days vary more than years do.
         let year_may_lead = self.short_dates.is_some_and(|[first, last]| first.1 - first.0 <= last.1 - last.0);
         match (&self.day_first, &self.month_first, &self.needs_order) {
-            _ if noted.is_some() => Ok(noted),
+            _ if original_order.is_some() => Ok(original_order),
             (Some(day), Some(month), _) => Err(format!(
                 "{day} has the day first, but {month} has the month first; \
                  with {FLAGS}, rows that cannot be read that way are rejected"

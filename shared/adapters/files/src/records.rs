@@ -58,7 +58,8 @@ impl Record {
     }
 
     fn split_plainly(&mut self, delimiter: u8) {
-        let (text, mut start) = (self.line.text.as_bytes(), 0);
+        let text = self.line.text.as_bytes();
+        let mut start = 0;
         self.cells.clear();
         for end in memchr_iter(delimiter, text).chain([text.len()]) {
             self.cells.push(Span { range: start..end, quoted: false });
@@ -67,14 +68,16 @@ impl Record {
     }
 
     fn split(&mut self, delimiter: u8) -> Split {
-        let (text, mut start) = (self.line.text.as_bytes(), 0);
+        let text = self.line.text.as_bytes();
+        let mut start = 0;
         let past_spaces = |from: usize| from + text[from..].iter().take_while(|&&byte| byte == b' ').count();
         self.cells.clear();
         while start <= text.len() {
             let opening = past_spaces(start);
             if text.get(opening) == Some(&b'"') {
                 let Some(closing) = closing_quote(text, opening + 1) else { return Split::Open };
-                let (range, end) = (opening + 1..closing, past_spaces(closing + 1));
+                let range = opening + 1..closing;
+                let end = past_spaces(closing + 1);
                 if text.get(end).is_none_or(|&byte| byte == delimiter) {
                     self.cells.push(Span { range, quoted: true });
                     start = end + 1;
@@ -137,19 +140,24 @@ impl<R: Read> Records<R> {
     /// Adds the lines up to the closing quote. If they do not make one row, they are left to be rows of their own.
     fn read_rest(&mut self, record: &mut Record) -> io::Result<bool> {
         let first_length = record.line.text.len();
-        let (mut taken, mut line) = (Vec::new(), Line::default());
+        let mut taken = Vec::new();
+        let mut line = Line::default();
         while taken.len() < MAX_LINES_IN_ROW && self.lines.read(&mut line)? {
             record.line.text.extend(["\n", &line.text]);
             record.line.is_lossy |= line.is_lossy;
-            let (is_sound, may_close) = (line.flaw.is_none(), line.text.contains('"'));
+            let is_sound = line.flaw.is_none();
+            let may_close = line.text.contains('"');
             taken.push(std::mem::take(&mut line));
             if !is_sound || record.line.text.len() > MAX_EVENT_BYTES {
                 break;
             }
-            match may_close.then(|| record.split(self.delimiter)) {
-                None | Some(Split::Open) => {}
-                Some(Split::Complete) if self.is_one_row(record) => return Ok(true),
-                Some(_) => break,
+            if !may_close {
+                continue;
+            }
+            match record.split(self.delimiter) {
+                Split::Open => {}
+                Split::Complete if self.is_one_row(record) => return Ok(true),
+                _ => break,
             }
         }
         record.line.text.truncate(first_length);

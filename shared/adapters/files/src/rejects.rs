@@ -23,7 +23,7 @@ pub(crate) enum Form {
 }
 
 /// The header of the reason column keeps the date order, which a few rows may no longer show.
-pub(crate) fn noted_date_order(header: &str) -> Option<DateOrder> {
+pub(crate) fn date_order_in_header(header: &str) -> Option<DateOrder> {
     header.strip_prefix(REASON)?.trim_matches([' ', '(', ')']).parse().ok()
 }
 

@@ -85,7 +85,8 @@ pub(crate) fn written(column: &Column, record: &Record) -> Option<Written> {
 /// Databases fill out a date column with midnight, and a time column with the date.
 fn overlapping(column: &Column, record: &Record) -> Option<Written> {
     let mut parts = column.parts(record);
-    let (date, time) = (parts.next()?, parts.next()?);
+    let date = parts.next()?;
+    let time = parts.next()?;
     if parts.next().is_some() {
         return None;
     }

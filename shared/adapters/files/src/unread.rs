@@ -74,7 +74,7 @@ impl Search {
         }
     }
 
-    /// Says what is in doubt about these columns, and which flags settle it.
+    /// Says what is in doubt about these columns, and which flags resolve it.
     pub fn refusal<'a>(&self, doubted: impl IntoIterator<Item = (&'a str, &'a str)>) -> Option<String> {
         let mut lines = Vec::new();
         let mut flags = Vec::new();

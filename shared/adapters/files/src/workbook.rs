@@ -110,7 +110,10 @@ fn text(value: &DataRef, format: &str) -> String {
 
 fn number(value: f64, format: &str) -> String {
     let digits = Decimal::from_f64(value).and_then(|exact| exact.round_sf(15));
-    let Some(digits) = digits.filter(|_| value.abs() < FIRST_ROUNDED_NUMBER) else { return format!("{value:.14E}") };
+    let digits = match digits {
+        Some(digits) if value.abs() < FIRST_ROUNDED_NUMBER => digits,
+        _ => return format!("{value:.14E}"),
+    };
     // A format such as 00000 is how a sheet keeps the leading zeros of ids and postcodes.
     let is_padded = value >= 0.0 && format.bytes().all(|byte| byte == b'0');
     let width = if is_padded { format.len().min(32) } else { 0 };

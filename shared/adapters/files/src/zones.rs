@@ -92,6 +92,6 @@ pub(crate) fn in_header(header: &str) -> Option<Zone> {
     if plain(header).ends_with("utc") {
         return Some(Zone::Known(TimeZone::UTC));
     }
-    let mut words = header.split(|c: char| c.is_whitespace() || "_()[],.".contains(c));
-    words.find_map(|word| Zone::parse(word).filter(|_| word.len() > 1))
+    let words = header.split(|c: char| c.is_whitespace() || "_()[],.".contains(c));
+    words.filter(|word| word.len() > 1).find_map(Zone::parse)
 }

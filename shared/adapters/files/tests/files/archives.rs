@@ -87,7 +87,8 @@ fn a_damaged_archive_or_a_bomb_gives_no_row() {
     let mut damaged = zip(&[("a.csv", &trip("1"))]);
     let directory = damaged.windows(4).position(|bytes| bytes == b"PK\x01\x02").unwrap();
     let mut swollen = damaged.clone();
-    let (checksum, size) = (directory + 16, directory + 24);
+    let checksum = directory + 16;
+    let size = directory + 24;
     damaged[checksum] ^= 1;
     assert_refused(damaged, "", &["a.csv", "cannot be read"]);
     swollen[size + 3] = 0x7f;

@@ -26,7 +26,7 @@ fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
     choices[rng.usize(..choices.len())]
 }
 
-/// The first ride is on the 20th, which settles the date order. No clock changes in these months.
+/// The first ride is on the 20th, which decides the date order. No clock changes in these months.
 fn made_up_rides(rng: &mut Rng) -> Vec<Ride> {
     let first: Timestamp = "2026-04-20T18:00:00Z".parse().unwrap();
     let ride = |index: i64| {
@@ -38,7 +38,8 @@ fn made_up_rides(rng: &mut Rng) -> Vec<Ride> {
 }
 
 fn table(rng: &mut Rng, rides: &[Ride]) -> Vec<Vec<String>> {
-    let (headers, is_split) = (pick(rng, &HEADERS), rng.bool());
+    let headers = pick(rng, &HEADERS);
+    let is_split = rng.bool();
     let format = [pick(rng, &DATES), pick(rng, &TIMES)].join(if is_split { "|" } else { " " });
     let time_headers = if is_split { &headers[4..] } else { &headers[2..4] };
     let header = headers[..2].iter().chain(time_headers).flat_map(|names| names.split('+')).map(String::from);
@@ -54,8 +55,10 @@ fn table(rng: &mut Rng, rides: &[Ride]) -> Vec<Vec<String>> {
 }
 
 fn saved(rng: &mut Rng, table: &[Vec<String>]) -> Vec<u8> {
-    let (delimiter, newline) = (pick(rng, &[",", ";", "\t", "|", ", "]), pick(rng, &["\n", "\r\n", "\r"]));
-    let (quotes_all, ending) = (rng.bool(), pick(rng, &["", delimiter]));
+    let delimiter = pick(rng, &[",", ";", "\t", "|", ", "]);
+    let newline = pick(rng, &["\n", "\r\n", "\r"]);
+    let quotes_all = rng.bool();
+    let ending = pick(rng, &["", delimiter]);
     let cell = |text: &String| match quotes_all || text.contains(['"', '\n']) || text.contains(&delimiter[..1]) {
         true => format!("\"{}\"", text.replace('"', "\"\"")),
         false => text.clone(),

@@ -64,10 +64,11 @@ fn date_and_time_columns_may_overlap() {
 }
 
 #[test]
-fn the_last_row_can_settle_the_date_order_or_stop_the_file() {
+fn the_last_row_can_decide_the_date_order_or_stop_the_file() {
     let unclear = ("01/02/2026 08:00", "01/02/2026 08:20");
     let first = |last| field(&rides(file(&[unclear, last]), "timezone UTC"), "startedAt").remove(0);
-    let (day_first, month_first) = (("13/02/2026 08:00", "13/02/2026 08:20"), ("1/12/2026 23:50", "1/13/2026 0:10"));
+    let day_first = ("13/02/2026 08:00", "13/02/2026 08:20");
+    let month_first = ("1/12/2026 23:50", "1/13/2026 0:10");
     assert_eq!(first(day_first), "2026-02-01T08:00:00Z");
     assert_eq!(first(month_first), "2026-01-02T08:00:00Z");
     assert_refused(file(&[unclear]), "", &["line 2", "--date-order", "--timezone"]);
@@ -77,7 +78,7 @@ fn the_last_row_can_settle_the_date_order_or_stop_the_file() {
 }
 
 #[test]
-fn one_mistyped_date_does_not_settle_the_order() {
+fn one_mistyped_date_does_not_decide_the_order() {
     assert_refused(file(&[("21/02/2026 08:00", "01/02/2026 08:20")]), "timezone UTC", &["--date-order"]);
 }
 

@@ -6,7 +6,8 @@ use crate::support::{HEADER, TIMES, field, open, rides};
 
 /// The rejects file that holds the rows of `bytes` after the first `accepted`.
 pub fn reject(bytes: impl AsRef<[u8]>, flags: &str, accepted: usize, reason: &str) -> String {
-    let (folder, file) = (tempfile::tempdir().unwrap(), open(InputFile::rides, bytes, flags).unwrap());
+    let folder = tempfile::tempdir().unwrap();
+    let file = open(InputFile::rides, bytes, flags).unwrap();
     let path = folder.path().join("rejects");
     let mut rejects = Rejects::create(&path, &file.layouts().next().unwrap()).unwrap();
     file.skip(accepted).for_each(|row| rejects.write(&row.unwrap().text, reason).unwrap());
@@ -48,7 +49,8 @@ fn json_lines_keep_their_text_behind_one_reason() {
 
 #[test]
 fn rejects_replace_only_rejects_and_only_at_the_end() {
-    let (file, trips) = (tempfile::NamedTempFile::new().unwrap(), format!("{HEADER}\nr,c,{TIMES}"));
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let trips = format!("{HEADER}\nr,c,{TIMES}");
     let layout = open(InputFile::rides, &trips, "").unwrap().layouts().next().unwrap();
     fs::write(&file, &trips).unwrap();
     assert!(Rejects::create(file.path(), &layout).is_err());
