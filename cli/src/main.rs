@@ -10,9 +10,10 @@ mod usage;
 use std::process::ExitCode;
 
 use clap::Parser;
+use farebox_platform::store::tolerating_newer;
 
 use commands::{Command, Context, Status};
-use output::{Output, printable};
+use output::Output;
 use target::Target;
 
 #[global_allocator]
@@ -39,11 +40,13 @@ async fn main() -> ExitCode {
         usage::refuse::<Arguments>("--data and --stack name different stores; give one");
     }
     let farebox = target.command();
-    match command.run(&Context { target, output: Output { json } }).await {
+    let context = Context { target, output: Output { json } };
+    match tolerating_newer(command.run(&context)).await {
         Ok(Status::Done) => ExitCode::SUCCESS,
         Ok(Status::SomeRejected) => ExitCode::from(3),
         Err(error) => {
-            output::note(format_args!("error: {}", printable(&remedy::explain(&error, &farebox))));
+            let code = remedy::code_of(&error);
+            Output { json }.failure(&remedy::explain(&error, code, &farebox), code);
             ExitCode::FAILURE
         }
     }

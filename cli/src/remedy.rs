@@ -1,21 +1,32 @@
 //! What someone at a command line can do about a refusal.
 
-use farebox_contract::Code;
+use std::fmt::Display;
+
+use farebox_contract::{Code, Invalid};
 use farebox_platform::{Error, Fault};
 
-/// An error's message, and the command that helps. `farebox` is how the same store is reached.
-pub fn explain(error: &anyhow::Error, farebox: &str) -> String {
-    match error.chain().find_map(code_of).and_then(|code| for_code(code, farebox)) {
-        Some(remedy) => format!("{error:#}; {remedy}"),
-        None => format!("{error:#}"),
+/// A message, and the command that helps. `farebox` is how the same store is reached.
+pub fn explain(message: impl Display, code: Option<Code>, farebox: &str) -> String {
+    match code.and_then(|code| for_code(code, farebox)) {
+        Some(remedy) => format!("{message:#}; {remedy}"),
+        None => format!("{message:#}"),
     }
 }
 
-fn code_of(error: &(dyn std::error::Error + 'static)) -> Option<Code> {
-    match error.downcast_ref::<Error>() {
-        Some(error) => Some(error.code()),
-        None => error.downcast_ref::<Fault>()?.code,
+/// `None` for an error of the command line's own, such as a file that cannot be opened.
+pub fn code_of(error: &anyhow::Error) -> Option<Code> {
+    for cause in error.chain() {
+        if let Some(error) = cause.downcast_ref::<Error>() {
+            return Some(error.code());
+        }
+        if let Some(invalid) = cause.downcast_ref::<Invalid>() {
+            return Some(invalid.code);
+        }
+        if let Some(fault) = cause.downcast_ref::<Fault>() {
+            return Some(fault.code.unwrap_or(Code::Unavailable));
+        }
     }
+    None
 }
 
 /// `None` where the message says it all.
@@ -23,6 +34,7 @@ pub fn for_code(code: Code, farebox: &str) -> Option<String> {
     Some(match code {
         Code::AuditFindsDifferences | Code::SettingsLost => format!("run `{farebox} audit --repair`"),
         Code::AuditFindsWrongPrices => format!("run `{farebox} config apply --reprice`, which works during the hold"),
+        Code::CloseUnfinished | Code::TooLargeForTheSchedule => format!("`{farebox} close` does so"),
         Code::ConsumerBehind => format!("`{farebox} catch-up` tries again"),
         Code::ContactStillNeeded => "deal with that first, or erase all the same with --force".into(),
         Code::CustomerErased => "to store contact data again, add --revive with their id".into(),
@@ -33,6 +45,7 @@ pub fn for_code(code: Code, farebox: &str) -> Option<String> {
         Code::OnHold => format!("confirm it with `{farebox} resume`"),
         Code::RecordsMissing => format!("see `{farebox} audit`"),
         Code::RepricingUnfinished => format!("run `{farebox} config apply --reprice` again"),
+        Code::RideConflict => format!("`{farebox} quarantine accept` does so"),
         Code::SettingsReplaced => format!("see `{farebox} config show`"),
         Code::TariffReachesBack => "--reprice does so, and with --dry-run shows what that would do".into(),
         Code::UnknownEntry => format!("`{farebox} quarantine` lists them"),

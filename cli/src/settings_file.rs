@@ -27,10 +27,11 @@ fn text(path: &Path) -> Result<String, String> {
     if bytes.len() > Source::MAX_BYTES {
         return Err(format!("is larger than the limit of {} KB", Source::MAX_BYTES / 1024));
     }
-    match encoding_rs::UTF_8.decode(&bytes) {
-        (text, _, false) => Ok(text.into_owned()),
-        (_, _, true) => Err("is not UTF-8 text: save it as UTF-8".into()),
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+    if is_malformed {
+        return Err("is not UTF-8 text: save it as UTF-8".into());
     }
+    Ok(text.into_owned())
 }
 
 /// Someone who has edited `farebox.toml` expects it to count, and a wrong charge is hard to take back.

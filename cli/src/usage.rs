@@ -46,5 +46,8 @@ fn reversed_days(matches: &ArgMatches) -> Option<String> {
     }
     let from: &Date = matches.try_get_one("from").ok()??;
     let to: &Date = matches.try_get_one("to").ok()??;
-    (from > to).then(|| format!("--from {from} is after --to {to}: give the earlier day as --from"))
+    if from <= to {
+        return None;
+    }
+    Some(format!("--from {from} is after --to {to}: give the earlier day as --from"))
 }

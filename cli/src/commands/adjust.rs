@@ -1,10 +1,12 @@
+//! `farebox adjust`.
+
 use anyhow::Result;
 use farebox_billing::{Reason, Revision};
 use farebox_operations::ChargeView;
 use farebox_operations::commands;
 
 use super::Context;
-use super::options::Author;
+
 use crate::output::one_line;
 
 #[derive(clap::Args)]
@@ -20,28 +22,29 @@ pub struct Adjust {
     /// Why. The customer sees it
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     reason: String,
-    #[command(flatten)]
-    author: Author,
 }
 
 impl Adjust {
     pub async fn run(self, context: &Context) -> Result<()> {
         let reason = Reason::new(&self.reason)?;
-        let farebox = context.target.open().await?.acting_as(self.author.actor()?);
+        let farebox = context.target.open().await?;
         let revision = match &self.amount {
             Some(amount) => commands::adjust(&farebox, &self.rental, amount, &reason).await?,
             None => commands::restore_first_ride(&farebox, &self.rental, &reason).await?,
         };
+        farebox.catch_up().await?;
         show(revision, context)
     }
 }
 
 pub fn show(revision: Revision, context: &Context) -> Result<()> {
-    let (ride, amount) = (revision.after.ride(), revision.after.amount());
+    let ride = revision.after.ride();
+    let amount = revision.after.amount();
     let rental = format!("Rental {} of customer {}", ride.rental_id, ride.customer_id);
-    let words = match revision.changed() {
-        true => format!("{rental} now costs {amount}; it was {}.", revision.before.amount()),
-        false => format!("{rental} already costs {amount}."),
+    let words = if revision.changed() {
+        format!("{rental} now costs {amount}; it was {}.", revision.before.amount())
+    } else {
+        format!("{rental} already costs {amount}.")
     };
     context.output.result(&ChargeView::from(revision.after), one_line(&words))
 }

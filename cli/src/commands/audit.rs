@@ -1,3 +1,5 @@
+//! `farebox audit`.
+
 use anyhow::{Result, bail};
 use farebox_operations::admin;
 use farebox_operations::{AuditOptions, AuditReport, Difference, Scope};
@@ -19,7 +21,8 @@ pub struct Audit {
 
 impl Audit {
     pub async fn run(self, context: &Context) -> Result<()> {
-        let (farebox, output) = (context.target.existing().await?, context.output);
+        let farebox = context.target.existing().await?;
+        let output = context.output;
         let since = self.days.map(|days| Timestamp::now() - SignedDuration::from_hours(24 * i64::from(days)));
         let mut wrong_prices = 0;
         let mut show = |difference: Difference| {
@@ -42,5 +45,10 @@ impl Audit {
 }
 
 pub fn in_words(Difference { scope, id, problem, repaired }: &Difference) -> String {
-    printable(&format!("{scope} {id}: {problem}{}", if *repaired { " (repaired)" } else { "" })).into_owned()
+    let remark = match scope {
+        _ if *repaired => " (repaired)",
+        Scope::Price => "; run `farebox config apply --reprice`",
+        _ => "",
+    };
+    printable(&format!("{scope} {id}: {problem}{remark}")).into_owned()
 }

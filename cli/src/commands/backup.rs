@@ -1,3 +1,5 @@
+//! `farebox export`, `import` and `resume`.
+
 use std::fs::File;
 use std::path::PathBuf;
 
@@ -62,7 +64,7 @@ impl Import {
 
 impl Resume {
     pub async fn run(self, context: &Context) -> Result<()> {
-        let last = Some(self.last_number.as_str()).filter(|number| *number != "none");
+        let last = if self.last_number == "none" { None } else { Some(self.last_number.as_str()) };
         let mut warn = |difference| {
             note(format_args!("warning: {}", audit::in_words(&difference)));
             Ok(())

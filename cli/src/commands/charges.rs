@@ -1,6 +1,8 @@
+//! `farebox charges`.
+
 use anyhow::Result;
 use farebox_contract::Money;
-use farebox_operations::queries;
+use farebox_operations::queries::{self, Order};
 use farebox_operations::{AdjustmentView, ChargeFilter, ChargeView};
 
 use super::Context;
@@ -25,8 +27,13 @@ pub struct Charges {
 impl Charges {
     pub async fn run(self, context: &Context) -> Result<()> {
         let farebox = context.target.open().await?;
-        let filter = ChargeFilter { customer: self.customer, rental: self.rental, days: self.days.into() };
-        context.output.list(queries::charges(&farebox, filter).await?, self.listing.format, farebox.zone().await?).await
+        let filter = ChargeFilter {
+            customer: self.customer,
+            rental: self.rental,
+            days: self.days.into(),
+            order: Order::OldestFirst,
+        };
+        context.output.list(queries::all(&farebox, filter).await?, self.listing.format, farebox.zone().await?).await
     }
 }
 

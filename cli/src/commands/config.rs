@@ -1,3 +1,5 @@
+//! `farebox config`.
+
 use std::fmt::Write;
 use std::path::PathBuf;
 
@@ -8,7 +10,7 @@ use farebox_operations::{ApplyOptions, ApplyReport, Repricing};
 use serde_json::json;
 
 use super::Context;
-use super::options::Author;
+use super::options::scratch_store;
 use crate::output::{counted, note, printable};
 use crate::settings_file;
 
@@ -34,8 +36,6 @@ pub struct Apply {
     /// Why charges are repriced. Customers see it
     #[arg(long, value_name = "TEXT", default_value = "The tariff was corrected", requires = "reprice")]
     reason: String,
-    #[command(flatten)]
-    author: Author,
 }
 
 #[derive(clap::Args)]
@@ -60,14 +60,17 @@ impl Config {
 impl Apply {
     async fn run(self, context: &Context) -> Result<()> {
         let source = settings_file::read(&self.file)?;
-        let farebox = if self.dry_run { context.target.peek().await? } else { context.target.create().await? };
-        let farebox = farebox.acting_as(self.author.actor()?);
-        let reprice = self.reprice.then(|| Reason::new(&self.reason)).transpose()?;
+        let farebox = if self.dry_run {
+            admin::dry_run(&context.target.peek().await?, scratch_store()?)
+        } else {
+            context.target.create().await?
+        };
+        let reprice = if self.reprice { Some(Reason::new(&self.reason)?) } else { None };
         let is_real_on_a_stack = !self.dry_run && context.target.is_stack();
         if is_real_on_a_stack && (self.reprice || admin::changes_tariff_in_force(&farebox, &source).await?) {
             note("A change of tariff waits 90 seconds, until no function can still use the old one.");
         }
-        let report = admin::apply_settings(&farebox, source, ApplyOptions { reprice, dry_run: self.dry_run }).await?;
+        let report = admin::apply_settings(&farebox, source, ApplyOptions { reprice }).await?;
         if !report.undecided_plans.is_empty() {
             note(format_args!(
                 "note: the price of these plans may be that of a pass, so their rides go to quarantine until you list them \
@@ -110,7 +113,9 @@ impl Show {
             }
             return context.output.result(&json!({"version": 0}), "# No settings have been applied.");
         };
-        let (version, at, source) = (applied.version, applied.at, &applied.source);
+        let version = applied.version;
+        let at = applied.at;
+        let source = &applied.source;
         let words = match &self.file {
             Some(name) => source.files.get(name).with_context(|| format!("version {version} names no file {name}"))?,
             None => &format!("# Version {version}, applied at {at:.0}\n{}", source.toml),

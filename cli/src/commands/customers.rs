@@ -1,8 +1,10 @@
+//! `farebox customers`.
+
 mod import;
 
 use anyhow::Result;
 use farebox_operations::commands;
-use farebox_operations::queries;
+use farebox_operations::queries::{self, CustomerFilter};
 use farebox_operations::{CustomerView, Erasure, IfStillNeeded};
 
 use super::options::Listing;
@@ -44,7 +46,8 @@ impl Customers {
             }
             None => {
                 let farebox = context.target.open().await?;
-                let customers = queries::customers(&farebox, self.customer.as_deref()).await?;
+                let filter = self.customer.map_or(CustomerFilter::All, CustomerFilter::One);
+                let customers = queries::all(&farebox, filter).await?;
                 context.output.list(customers, self.listing.format, farebox.zone().await?).await?;
             }
         }

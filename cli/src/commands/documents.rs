@@ -1,3 +1,5 @@
+//! `farebox invoice pdf`, `invoice ubl` and `invoices export`.
+
 use std::fs::DirBuilder;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -14,6 +16,7 @@ use serde_json::json;
 
 use super::{Context, Status};
 use crate::output::{counted, note, printable};
+use crate::remedy;
 
 /// On a terminal. A log gets them all.
 const REFUSALS_SHOWN: usize = 10;
@@ -58,7 +61,9 @@ impl Action {
         let mut files = commands::export_documents(&farebox, month, &formats).await?;
         make_private_folder(&output).with_context(|| format!("cannot make the folder {}", output.display()))?;
 
-        let (bar, mut written, mut refused) = (ProgressBar::new_spinner(), 0, 0);
+        let bar = ProgressBar::new_spinner();
+        let mut written = 0;
+        let mut refused = 0;
         while let Some(made) = files.try_next().await? {
             match made {
                 Ok(file) => {
@@ -68,7 +73,8 @@ impl Action {
                 Err(why) => {
                     refused += 1;
                     if refused <= REFUSALS_SHOWN || bar.is_hidden() {
-                        bar.suspend(|| note(printable(&why.to_string())));
+                        let why = remedy::explain(&why, Some(why.code()), &context.target.command());
+                        bar.suspend(|| note(printable(&why)));
                     }
                 }
             }

@@ -78,16 +78,13 @@ fn describe(report: &MonthReport) -> String {
 
 impl Receivables {
     pub async fn run(self, context: &Context) -> Result<()> {
-        let (farebox, format) = (context.target.open().await?, self.listing.format);
-        match self.each {
-            true => context.output.list(queries::receivables(&farebox), format, TimeZone::UTC).await,
-            false => {
-                context
-                    .output
-                    .list(stream::iter(queries::ageing(&farebox).await?).map(Ok).boxed(), format, TimeZone::UTC)
-                    .await
-            }
+        let farebox = context.target.open().await?;
+        let format = self.listing.format;
+        if self.each {
+            return context.output.list(queries::receivables(&farebox), format, TimeZone::UTC).await;
         }
+        let ages = queries::ageing(&farebox).await?;
+        context.output.list(stream::iter(ages).map(Ok).boxed(), format, TimeZone::UTC).await
     }
 }
 
@@ -122,7 +119,8 @@ impl Listed for Receivable {
     const NONE: &str = Ageing::NONE;
 
     fn values(self) -> Vec<Value> {
-        let (due, currency) = (Value::amount(self.due, self.currency), Value::text(self.currency));
+        let due = Value::amount(self.due, self.currency);
+        let currency = Value::text(self.currency);
         vec![Value::text(self.number), Value::Text(self.customer_id), Value::text(self.due_date), due, currency]
     }
 }
@@ -132,7 +130,8 @@ impl Listed for DayRevenue {
     const NONE: &str = "Nothing has been invoiced.";
 
     fn values(self) -> Vec<Value> {
-        let (amount, currency) = (Value::amount(self.amount, self.currency), Value::text(self.currency));
+        let amount = Value::amount(self.amount, self.currency);
+        let currency = Value::text(self.currency);
         vec![Value::text(self.day), Value::Text(self.pricing_plan_id), Value::number(self.rides), amount, currency]
     }
 }

@@ -1,10 +1,13 @@
-use anyhow::{Context as _, Result, bail};
-use farebox_contract::{Currency, Money, PaymentStatus};
+//! `farebox invoice`.
+
+use anyhow::{Result, bail};
+use farebox_contract::{Code, Currency, Money, PaymentStatus};
 use farebox_documents::Format;
 use farebox_invoicing::{Instruction, Request};
 use farebox_operations::Farebox;
-use farebox_operations::commands;
+use farebox_operations::commands::{self, CommandOutcome};
 use farebox_operations::queries;
+use farebox_platform::Error;
 
 use super::{Context, documents, invoice_details};
 use crate::output::{note, printable};
@@ -144,12 +147,16 @@ impl Change {
             )));
         }
         let (invoice, command) = self.into_instruction(&farebox).await?;
-        let result = commands::execute_once(&farebox, &Request { command_id, invoice, command }).await?;
-        let result = result.context("this --command-id was used for a different command, so nothing was done")?;
+        let outcome = commands::execute_once(&farebox, &Request { command_id, invoice, command }).await?;
         farebox.catch_up().await?;
-        if let Some(reason) = result.reason {
-            bail!(reason);
-        }
+        let result = match outcome {
+            CommandOutcome::Accepted(result) => result,
+            CommandOutcome::Refused(refusal) => bail!(Error::Refused(refusal)),
+            CommandOutcome::IdReused => {
+                let message = "this --command-id was used for a different command, so nothing was done";
+                bail!(Error::refused(Code::CommandIdReused, message))
+            }
+        };
         let issued = result.number.as_ref().map(|number| format!("Issued {number}. ")).unwrap_or_default();
         let standing = invoice_details::standing(&queries::summary(&farebox, &result.invoice_id).await?);
         context.output.result(&result, printable(&format!("{issued}{standing}")))
@@ -157,7 +164,7 @@ impl Change {
 
     async fn into_instruction(self, farebox: &Farebox) -> Result<(String, Instruction)> {
         let money = async |named: &Named, amount: &str| -> Result<Money> {
-            Ok(Money::parse(amount, queries::invoice(&farebox, &named.reference).await?.currency)?)
+            Ok(Money::parse(amount, queries::invoice(farebox, &named.reference).await?.currency)?)
         };
         let (instruction, named) = match self {
             Self::Create { id, customer, currency } => {

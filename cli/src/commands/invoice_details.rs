@@ -3,9 +3,8 @@
 use anyhow::Result;
 use farebox_contract::{Currency, Money};
 use farebox_invoicing::{Status, Subject, Summary};
-use farebox_operations::queries;
+use farebox_operations::queries::{self, HistoryOf};
 use farebox_operations::{HistoryEntry, InvoiceLine};
-use futures::{StreamExt, stream};
 
 use super::Context;
 use crate::output::{Format, Listed, Table, Value, printable};
@@ -13,7 +12,8 @@ use crate::output::{Format, Listed, Table, Value, printable};
 pub async fn show(reference: &str, context: &Context) -> Result<()> {
     let farebox = context.target.open().await?;
     let details = queries::invoice_details(&farebox, reference).await?;
-    let (summary, mut table) = (&details.summary, Table::new(farebox.zone().await?));
+    let summary = &details.summary;
+    let mut table = Table::new(farebox.zone().await?);
     details.lines.iter().for_each(|line| table.row(values(line, summary.currency)));
     let discount = ("Loyalty discount", -summary.discount);
     let sums = [discount, ("Net", summary.net), ("Tax", summary.tax)].into_iter().filter(|(_, amount)| *amount != 0);
@@ -32,8 +32,13 @@ fn values(
         Subject::Correction(ride) => (format!("Correction of {}", ride.rental_id), Value::Time(ride.started_at)),
         Subject::Text(text) => (text.clone(), Value::text("")),
     };
-    let discount = (!discount_percent.is_zero()).then(|| format!("{discount_percent}% off"));
-    let remarks: Vec<_> = discount.into_iter().chain(taxable.then(|| "plus tax".into())).collect();
+    let mut remarks = Vec::new();
+    if !discount_percent.is_zero() {
+        remarks.push(format!("{discount_percent}% off"));
+    }
+    if *taxable {
+        remarks.push("plus tax".to_owned());
+    }
     [Value::number(line), Value::Text(what), when, Value::amount(*amount, currency), Value::Text(remarks.join(", "))]
 }
 
@@ -53,15 +58,21 @@ pub fn standing(summary: &Summary) -> String {
 
 pub async fn history(reference: &str, context: &Context) -> Result<()> {
     let farebox = context.target.open().await?;
-    let entries = stream::iter(queries::invoice_history(&farebox, reference).await?).map(Ok).boxed();
+    let entries = queries::all(&farebox, HistoryOf(reference.to_owned())).await?;
     context.output.list(entries, Format::Table, farebox.zone().await?).await
 }
 
 impl Listed for HistoryEntry {
-    const COLUMNS: &[&str] = &["version", "at", "event", "details"];
+    const COLUMNS: &[&str] = &["version", "at", "event", "author", "details"];
     const NONE: &str = "No events.";
 
     fn values(self) -> Vec<Value> {
-        vec![Value::number(self.version), Value::Time(self.at), Value::text(self.event), Value::Text(self.details)]
+        vec![
+            Value::number(self.version),
+            Value::Time(self.at),
+            Value::text(self.event),
+            Value::optional(self.author),
+            Value::Text(self.details),
+        ]
     }
 }

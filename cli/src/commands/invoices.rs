@@ -1,3 +1,5 @@
+//! `farebox invoices`.
+
 use anyhow::Result;
 use farebox_contract::Month;
 use farebox_invoicing::{Status, Summary};
@@ -34,8 +36,8 @@ impl Invoices {
             return action.run(context).await;
         }
         let farebox = context.target.open().await?;
-        let invoices =
-            queries::invoices(&farebox, InvoiceFilter { customer, period, status, days: days.into() }).await?;
+        let filter = InvoiceFilter { customer, period, status, days: days.into(), ..InvoiceFilter::default() };
+        let invoices = queries::all(&farebox, filter).await?;
         context.output.list(invoices, listing.format, farebox.zone().await?).await?;
         Ok(super::Status::Done)
     }

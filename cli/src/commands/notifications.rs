@@ -1,3 +1,5 @@
+//! `farebox notifications` and `catch-up`.
+
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
@@ -85,7 +87,7 @@ impl Notifications {
         match self.action {
             None => {
                 let farebox = target.open().await?;
-                let messages = queries::notifications(&farebox, self.filter.into()).await?;
+                let messages = queries::all(&farebox, NotificationFilter::from(self.filter)).await?;
                 output.list(messages, self.listing.format, farebox.zone().await?).await
             }
             Some(Action::Resend { ids, filter }) => resend(ids, filter, context).await,
@@ -108,13 +110,18 @@ impl Notifications {
 async fn resend(mut ids: Vec<String>, filter: Filter, context: &Context) -> Result<()> {
     let farebox = context.target.open().await?;
     if ids.is_empty() {
-        ids = queries::notifications(&farebox, filter.into()).await?.map_ok(|view| view.id).try_collect().await?;
+        ids = queries::all(&farebox, NotificationFilter::from(filter))
+            .await?
+            .map_ok(|view| view.id)
+            .try_collect()
+            .await?;
     }
     let Report { sent, skipped, .. } = commands::resend(&farebox, &ids).await?;
     let queued = counted(ids.len(), "message", "messages");
-    let words = match context.target.is_stack() {
-        true => format!("Queued {queued}, which the stack sends within five minutes."),
-        false => format!("Queued {queued}; {sent} sent, {skipped} skipped."),
+    let words = if context.target.is_stack() {
+        format!("Queued {queued}, which the stack sends within five minutes.")
+    } else {
+        format!("Queued {queued}; {sent} sent, {skipped} skipped.")
     };
     context.output.result(&json!({"queued": ids.len(), "sent": sent, "skipped": skipped}), words)
 }
@@ -131,7 +138,9 @@ pub async fn catch_up(context: &Context) -> Result<()> {
 pub fn warn(report: &Report) {
     static LAST_DELAY: Mutex<Option<String>> = Mutex::new(None);
     let last = std::mem::replace(&mut *LAST_DELAY.lock().unwrap_or_else(PoisonError::into_inner), report.delay.clone());
-    if let Some(delay) = report.delay.as_ref().filter(|_| last != report.delay) {
+    if let Some(delay) = &report.delay
+        && last != report.delay
+    {
         let delay = printable(delay);
         note(format_args!("note: the work is stored, but messages wait: {delay}; `farebox catch-up` tries again"));
     }

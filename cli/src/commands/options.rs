@@ -1,11 +1,12 @@
 //! Options that several commands take.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::Result;
 use farebox_files::{ColumnMapping, Encoding, ReadOptions};
 use farebox_operations::Days;
-use farebox_platform::Actor;
+use farebox_sqlite::SqliteStore;
 use jiff::civil::Date;
 
 use crate::output::Format;
@@ -45,10 +46,6 @@ pub struct Author {
 }
 
 impl Author {
-    pub fn actor(&self) -> Result<Actor> {
-        Ok(Actor::new(self.name())?)
-    }
-
     pub fn name(&self) -> &str {
         self.name.as_deref().filter(|name| !name.is_empty()).unwrap_or("operator")
     }
@@ -82,4 +79,9 @@ pub struct Import {
     /// Show what would be imported, and store nothing
     #[arg(long)]
     pub dry_run: bool,
+}
+
+/// Where `--dry-run` keeps its writes. It is gone when the command ends.
+pub fn scratch_store() -> Result<Arc<SqliteStore>> {
+    Ok(Arc::new(SqliteStore::temporary()?))
 }

@@ -1,12 +1,11 @@
-use std::sync::Arc;
+//! `farebox payments`.
 
 use anyhow::Result;
 use farebox_files::{InputFile, ReadOptions, StatusMapping};
 use farebox_operations::admin;
-use farebox_sqlite::SqliteStore;
 
 use super::feed::{Fed, Feed};
-use super::options::Import;
+use super::options::{Import, scratch_store};
 use super::{Context, Status};
 
 #[derive(clap::Subcommand)]
@@ -31,7 +30,7 @@ impl Payments {
         let options = ReadOptions { ignored_columns, statuses, ..form.into() };
         let files = vec![InputFile::payments(&file, &options)?];
         let farebox = if dry_run {
-            admin::rehearsal(&context.target.open().await?, Arc::new(SqliteStore::temporary()?))
+            admin::dry_run(&context.target.open().await?, scratch_store()?)
         } else {
             context.target.create().await?
         };

@@ -1,3 +1,5 @@
+//! `farebox quarantine`.
+
 use anyhow::Result;
 use farebox_billing::Reason;
 use farebox_operations::commands;
@@ -6,7 +8,7 @@ use farebox_operations::{QuarantineFilter, QuarantineView, RetryReport};
 use futures::TryStreamExt;
 use serde_json::json;
 
-use super::options::{Author, DayRange, Listing};
+use super::options::{DayRange, Listing};
 use super::{Context, Status, adjust};
 use crate::output::{Listed, Value, counted, printable};
 use crate::settings_file;
@@ -44,8 +46,6 @@ enum Action {
         /// Why. The customer sees it
         #[arg(long, value_name = "TEXT", default_value = "The ride's details were corrected")]
         reason: String,
-        #[command(flatten)]
-        author: Author,
     },
     /// Delete entries for good
     Dismiss {
@@ -78,16 +78,17 @@ impl Filter {
 
 impl Quarantine {
     pub async fn run(self, context: &Context) -> Result<Status> {
-        let (farebox, output) = (context.target.open().await?, context.output);
+        let farebox = context.target.open().await?;
+        let output = context.output;
         match self.action {
             None => {
-                let entries = queries::quarantine(&farebox, self.filter.among(Vec::new())).await?;
+                let entries = queries::all(&farebox, self.filter.among(Vec::new())).await?;
                 output.list(entries, self.listing.format, farebox.zone().await?).await?;
             }
             Some(Action::Show { id }) => {
-                let mut entries = queries::quarantine(&farebox, self.filter.among(vec![id])).await?;
+                let mut entries = queries::all(&farebox, self.filter.among(vec![id])).await?;
                 while let Some(entry) = entries.try_next().await? {
-                    output.result(&entry, describe(&entry))?;
+                    output.result(&entry, describe(&entry, &context.target.command()))?;
                 }
             }
             Some(Action::Retry { ids, .. }) => {
@@ -96,9 +97,9 @@ impl Quarantine {
                 output.result(&report, summary(&report, context))?;
                 return Ok(Status::after_rejecting(report.rejected));
             }
-            Some(Action::Accept { id, reason, author }) => {
+            Some(Action::Accept { id, reason }) => {
                 settings_file::refuse_unapplied(&farebox, &context.target).await?;
-                let farebox = farebox.acting_as(author.actor()?);
+
                 adjust::show(commands::accept_quarantined(&farebox, &id, &Reason::new(&reason)?).await?, context)?;
             }
             Some(Action::Dismiss { ids, .. }) => {
@@ -124,10 +125,14 @@ fn summary(report: &RetryReport, context: &Context) -> String {
     }
 }
 
-fn describe(entry: &QuarantineView) -> String {
-    let QuarantineView { consumer, at, bytes, sha256, .. } = entry;
-    let (reason, text) = (printable(&entry.reason), printable(&entry.text));
-    format!("{reason}\nSet aside by {consumer} at {at:.0}; {bytes} bytes, SHA-256 {sha256}\n\n{text}")
+fn describe(entry: &QuarantineView, farebox: &str) -> String {
+    let QuarantineView { id, consumer, at, bytes, sha256, .. } = entry;
+    let mut lines = vec![printable(&entry.reason).into_owned()];
+    if entry.acceptable {
+        lines.push(format!("`{farebox} quarantine accept {id}` takes this ride in place of the one that was charged."));
+    }
+    lines.push(format!("Set aside by {consumer} at {at:.0}; {bytes} bytes, SHA-256 {sha256}"));
+    format!("{}\n\n{}", lines.join("\n"), printable(&entry.text))
 }
 
 impl Listed for QuarantineView {
@@ -135,7 +140,16 @@ impl Listed for QuarantineView {
     const NONE: &str = "Nothing is in quarantine.";
 
     fn values(self) -> Vec<Value> {
-        let (id, consumer, reason) = (Value::Text(self.id), Value::Text(self.consumer), Value::Text(self.reason));
-        vec![id, Value::Time(self.at), consumer, Value::optional(self.rental_id), reason]
+        let mut reason = self.reason;
+        if self.acceptable {
+            reason.push_str(" (see `quarantine accept`)");
+        }
+        vec![
+            Value::Text(self.id),
+            Value::Time(self.at),
+            Value::Text(self.consumer),
+            Value::optional(self.rental_id),
+            Value::Text(reason),
+        ]
     }
 }

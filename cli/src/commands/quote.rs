@@ -1,3 +1,5 @@
+//! `farebox quote`.
+
 use anyhow::Result;
 use farebox_contract::Money;
 use farebox_operations::QuoteRequest;

@@ -1,16 +1,17 @@
+//! `farebox run`.
+
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use anyhow::Result;
 use farebox_billing::Settings;
 use farebox_files::{DateOrder, InputFile, KnownPlan, ReadOptions};
 use farebox_operations::admin;
 use farebox_platform::settings;
-use farebox_sqlite::SqliteStore;
+
 use jiff::tz::TimeZone;
 
 use super::feed::{Fed, Feed};
-use super::options::CsvForm;
+use super::options::{CsvForm, scratch_store};
 use super::{Context, Status};
 use crate::settings_file;
 
@@ -49,7 +50,7 @@ impl Run {
     pub async fn run(self, context: &Context) -> Result<Status> {
         let mut farebox = context.target.peek().await?;
         if let Some(config) = &self.config {
-            farebox = admin::trial(&farebox, Arc::new(SqliteStore::temporary()?), settings_file::read(config)?).await?;
+            farebox = admin::dry_run_under(&farebox, scratch_store()?, settings_file::read(config)?).await?;
         } else {
             settings_file::refuse_unapplied(&farebox, &context.target).await?;
         }
@@ -64,7 +65,7 @@ impl Run {
         let files = self.files.iter().map(|path| InputFile::rides(path, &options)).collect::<Result<Vec<_>, _>>()?;
         let farebox = match (self.dry_run, self.config) {
             (false, _) => context.target.create().await?,
-            (true, None) => admin::rehearsal(&farebox, Arc::new(SqliteStore::temporary()?)),
+            (true, None) => admin::dry_run(&farebox, scratch_store()?),
             (true, Some(_)) => farebox,
         };
         Feed { what: Fed::Rides, files, rejects: self.rejects, dry_run: self.dry_run }.run(&farebox, context).await

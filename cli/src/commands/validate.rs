@@ -1,3 +1,5 @@
+//! `farebox validate`.
+
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -20,7 +22,8 @@ impl Validate {
         for Skipped { file, reason } in file.skipped() {
             note(printable(&format!("{file} is skipped: {reason}")));
         }
-        let (mut read, mut invalid) = (0, 0);
+        let mut read = 0;
+        let mut invalid = 0;
         for row in file {
             let Row { file: name, line, json, .. } = row?;
             read += 1;

@@ -1,3 +1,5 @@
+//! Prints a list of any length as a table, CSV or JSON Lines.
+
 use std::io::{self, BufWriter, IsTerminal, Write};
 
 use anyhow::Result;
@@ -94,7 +96,8 @@ async fn as_csv<T: Listed>(mut lines: Lines<'_, T>, zone: &TimeZone, out: &mut i
 
 async fn as_table<T: Listed>(mut lines: Lines<'_, T>, zone: TimeZone, out: &mut impl Write) -> Result<()> {
     let Some(first) = lines.try_next().await? else { return Ok(writeln!(out, "{}", T::NONE)?) };
-    let (zone_name, first) = (zone.iana_name().unwrap_or("UTC").to_owned(), first.values());
+    let zone_name = zone.iana_name().unwrap_or("UTC").to_owned();
+    let first = first.values();
     let mut table = Table::new(zone);
     table.row(T::COLUMNS.iter().zip(&first).map(|(column, value)| match value {
         Value::Time(_) => Value::text(format!("{} ({zone_name})", heading(column))),
@@ -114,6 +117,12 @@ async fn as_table<T: Listed>(mut lines: Lines<'_, T>, zone: TimeZone, out: &mut 
 /// `startedAt` becomes `STARTED`, and `pricingPlanId` becomes `PRICING PLAN`.
 fn heading(column: &str) -> String {
     let stem = column.trim_end_matches("At").trim_end_matches("Id").trim_end_matches("On");
-    let spaced = stem.chars().flat_map(|letter| letter.is_uppercase().then_some(' ').into_iter().chain([letter]));
-    spaced.collect::<String>().to_uppercase()
+    let mut heading = String::new();
+    for letter in stem.chars() {
+        if letter.is_uppercase() {
+            heading.push(' ');
+        }
+        heading.push(letter);
+    }
+    heading.to_uppercase()
 }

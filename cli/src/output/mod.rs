@@ -8,7 +8,9 @@ use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 
 use anyhow::Result;
+use farebox_contract::Code;
 use serde::Serialize;
+use serde_json::json;
 
 pub use list::{Format, Listed, Value};
 pub use table::Table;
@@ -33,6 +35,15 @@ impl Output {
             writeln!(out, "{}", words.to_string().trim_end())
         };
         unless_unread(printed.map_err(Into::into))
+    }
+
+    /// Says why a command has failed. With `--json`, standard error ends with the same as an object. Standard output
+    /// has only results, so that no script takes an error for one.
+    pub fn failure(self, message: &str, code: Option<Code>) {
+        note(format_args!("error: {}", printable(message)));
+        if self.json {
+            _ = write_json(&mut io::stderr(), &json!({ "error": message, "code": code }));
+        }
     }
 }
 

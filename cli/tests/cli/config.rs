@@ -57,7 +57,8 @@ fn nothing_is_charged_while_the_farebox_toml_here_is_unapplied() {
 
 #[test]
 fn rides_charged_under_the_wrong_tariff_are_repriced_in_one_step() {
-    let (folder, apply) = (Folder::with_examples(), "config apply examples/farebox.toml");
+    let folder = Folder::with_examples();
+    let apply = "config apply examples/farebox.toml";
     folder.pipe("run -", &rides(&[("r-1", "c-1", 10)])).exits(0);
     folder.farebox(apply).exits(1).notes("--reprice");
     let change = "1 charge, from 0.50 EUR to 2.20 EUR";

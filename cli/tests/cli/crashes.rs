@@ -32,12 +32,14 @@ fn assert_complete(folder: &Folder) {
 
 #[test]
 fn run_and_close_survive_being_killed_at_random_moments() {
-    let (folder, mut rng) = (folder_with_rides(), fastrand::Rng::with_seed(1));
+    let folder = folder_with_rides();
+    let mut rng = fastrand::Rng::with_seed(1);
     for command in ["run rides.csv", "close 2026-11"] {
         // An undisturbed run on another store shows how long the moments have to be spread.
         let began = Instant::now();
         folder.farebox(&format!("--data undisturbed {command}")).exits(0);
-        let (whole, mut cut_short) = (began.elapsed(), 0);
+        let whole = began.elapsed();
+        let mut cut_short = 0;
         for kill in 0..KILLS {
             let mut child = folder.command(command).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
             std::thread::sleep(whole * (100 * kill + rng.u32(..100)) / (150 * KILLS));

@@ -63,3 +63,29 @@ fn an_adjustment_shows_in_the_list_with_its_reason() {
     assert_eq!(folder.column("charges", "amount"), [50]);
     folder.farebox("charges").prints("2.00 EUR → 0.50 EUR: undocked (support, ");
 }
+
+#[test]
+fn a_list_goes_on_past_its_first_page() {
+    let ids: Vec<_> = (0..2100).map(|number| format!("{number:04}")).collect();
+    let trips: Vec<_> = ids.iter().map(|id| (id.as_str(), id.as_str(), 10)).collect();
+    let folder = with_charges(&trips);
+    folder.pipe("customers import -", "customerId,name\n0001,Rider\nwalker,Walker\n").exits(0);
+    folder.farebox("close 2026-11").exits(0);
+    assert_eq!(folder.column("charges", "rentalId"), ids);
+    assert_eq!(folder.column("invoices", "customerId"), ids);
+    assert_eq!(folder.column("customers", "customerId"), [ids, vec!["walker".into()]].concat());
+}
+
+#[test]
+fn an_invoice_command_has_its_author_and_a_refusal_its_code() {
+    let folder = with_charges(&[("r-1", "c-1", 10)]);
+    folder.farebox("invoice create fee --customer c-1 --currency EUR").exits(0);
+    folder.farebox("--author ada invoice add-line fee --description Fee --amount 5").exits(0);
+    folder.farebox("invoice issue fee --author bob").exits(0);
+    assert_eq!(folder.column("invoice history fee", "author"), ["support", "ada", "bob"]);
+    let refused =
+        folder.farebox("--json invoice credit fee --line 9 --reason x").exits(1).notes("`farebox invoice show`");
+    let error: serde_json::Value = serde_json::from_str(refused.stderr.lines().last().unwrap()).unwrap();
+    assert_eq!(error["code"], "unknown-line");
+    assert_eq!(refused.stdout, "");
+}

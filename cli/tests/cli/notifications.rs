@@ -160,7 +160,8 @@ fn turning_it_on_finds_no_backlog() {
 
 #[test]
 fn a_wording_is_checked_stored_and_previewed() {
-    let (office, settings) = (Office::new(), format!("{SETTINGS}wording.de = 'de.toml'"));
+    let office = Office::new();
+    let settings = format!("{SETTINGS}wording.de = 'de.toml'");
     office.folder.write("de.toml", "receipt.subject = 'Quittung: {{ betrag }}'");
     office.configure(&settings).exits(1).notes("wording.de.receipt.subject: there is no variable `betrag`");
     office.folder.write("de.toml", "receipt.subject = 'Quittung: {{ amount }}'");

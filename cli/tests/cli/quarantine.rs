@@ -64,3 +64,13 @@ fn erasing_a_customer_drops_the_other_cells_of_their_rejected_rows_and_keeps_the
     folder.farebox("quarantine retry").exits(0);
     assert_eq!(folder.column("charges", "amount"), [100]);
 }
+
+#[test]
+fn a_conflict_names_the_command_that_accepts_it() {
+    let folder = with_conflicts();
+    folder.farebox("run later.csv").exits(3).notes("quarantine accept");
+    folder.farebox("quarantine").prints("quarantine accept");
+    let id = folder.column("quarantine", "id").remove(0);
+    let id = id.as_str().unwrap();
+    folder.farebox(&format!("quarantine show {id}")).prints(&format!("`farebox quarantine accept {id}`"));
+}

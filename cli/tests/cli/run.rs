@@ -33,7 +33,8 @@ fn standard_input_takes_rides_events_and_csv() {
 #[test]
 fn input_past_a_limit_is_rejected_alone() {
     let with = |extra: String| RIDE.replacen('{', &format!("{{\"extra\":{extra},"), 1);
-    let (large, deep) = (with(format!("\"{}\"", "x".repeat(256 * 1024))), with("[".repeat(32) + &"]".repeat(32)));
+    let large = with(format!("\"{}\"", "x".repeat(256 * 1024)));
+    let deep = with("[".repeat(32) + &"]".repeat(32));
     let ran = Folder::new().pipe("run - --json", &[&large, &deep, RIDE].join("\n"));
     ran.exits(3).reports(json!({"charged": 1, "rejected": 2})).notes("256 KB").notes("32 levels");
 }
@@ -79,7 +80,8 @@ fn local_times_are_read_in_the_settings_zone_unless_a_flag_names_another() {
 
 #[test]
 fn a_dry_run_leaves_no_store_behind() {
-    let (folder, trips) = (Folder::with_examples(), rides(&[("r-1", "c-1", 10), ("r-2", "", 10)]));
+    let folder = Folder::with_examples();
+    let trips = rides(&[("r-1", "c-1", 10), ("r-2", "", 10)]);
     folder.pipe("run - --dry-run", &trips).exits(3).prints("for 0.50 EUR").prints("nothing is stored");
     folder.pipe("run - --dry-run --config examples/farebox.toml", &trips).exits(3).prints("for 2.20 EUR");
     folder.farebox("config apply examples/farebox.toml --dry-run").exits(0).prints("would become version 1");

@@ -1,8 +1,11 @@
 //! Who a request to the API comes from, where its body names no author.
 
 use axum::extract::{Request, State};
+use axum::middleware::Next;
+use axum::response::Response;
 use farebox_operations::Farebox;
 use farebox_platform::Actor;
+use farebox_platform::store::tolerating_newer;
 
 /// The most that an actor's name may have.
 const MAX_NAME_CHARACTERS: usize = 128;
@@ -25,8 +28,8 @@ pub fn unnamed() -> Actor {
     Actor::new("api").expect("this is a valid name")
 }
 
-pub async fn act_for_caller(State(farebox): State<Farebox>, mut request: Request) -> Request {
+pub async fn act_for_caller(State(farebox): State<Farebox>, mut request: Request, next: Next) -> Response {
     let actor = request.extensions().get::<Caller>().map_or_else(unnamed, Caller::actor);
     request.extensions_mut().insert(farebox.acting_as(actor));
-    request
+    tolerating_newer(next.run(request)).await
 }

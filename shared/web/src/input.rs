@@ -125,9 +125,9 @@ fn from_pairs<T: DeserializeOwned>(encoded: &str) -> Result<T, Invalid> {
 /// serde has no path for a field that is missing, repeated or unknown, but its message quotes the name.
 fn with_quoted_field(error: Invalid) -> Invalid {
     let quoted = error.problem.split_once(" field `").and_then(|(_, rest)| rest.split('`').next());
-    match quoted.filter(|_| error.field.is_empty()) {
-        Some(field) => Invalid::field(field, &error.problem),
-        None => error,
+    match quoted {
+        Some(field) if error.field.is_empty() => Invalid::field(field, &error.problem),
+        _ => error,
     }
 }
 

@@ -7,7 +7,7 @@ mod input;
 mod problem;
 mod server;
 
-use axum::middleware::map_request_with_state;
+use axum::middleware::from_fn_with_state;
 use axum::{Extension, Router};
 use farebox_operations::Farebox;
 
@@ -19,5 +19,5 @@ type App = Extension<Farebox>;
 
 /// The API alone, for a gateway that has authorized the caller.
 pub fn behind_gateway(farebox: Farebox) -> Router {
-    api::router().layer(map_request_with_state(farebox, caller::act_for_caller))
+    api::router().layer(from_fn_with_state(farebox, caller::act_for_caller))
 }

@@ -8,7 +8,7 @@ use farebox_platform::{Error, Fault, Refusal};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::api::EventResult;
+use crate::api::{self, EventResult};
 
 pub const MEDIA_TYPE: &str = "application/problem+json";
 /// A message may quote its input, and a thousand of them must fit one response.
@@ -20,7 +20,8 @@ pub struct Problem {
     pub status: u16,
     pub title: &'static str,
     pub detail: String,
-    /// Why farebox did not carry out a request that it could read.
+    /// Why the request was not carried out. Go by this, and not by the words of `detail`. It is missing where the
+    /// trouble is with HTTP itself: the route, the method, the token, or a body that is too large or too slow.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub code: Option<Code>,
     /// The parameter, header or dotted path in the body that is at fault.
@@ -29,6 +30,9 @@ pub struct Problem {
     /// What became of each event, where events were sent.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub results: Option<Vec<EventResult>>,
+    /// `detail` without the remedy for a caller of the API, so that the console can give its own.
+    #[serde(skip)]
+    pub message: String,
 }
 
 impl Problem {
@@ -38,31 +42,31 @@ impl Problem {
             status: status.as_u16(),
             title,
             detail: shortened(detail.as_ref()),
+            message: shortened(detail.as_ref()),
             code: None,
             field: None,
             results: None,
         }
     }
 
-    fn refusal(status: StatusCode, Refusal { code, message }: Refusal) -> Self {
-        let detail = match code {
-            Code::ContactStillNeeded => format!("{message}; to erase all the same, add force=true"),
-            Code::CustomerErased => format!("{message}; to store contact data again, add revive=true"),
-            _ => message,
-        };
-        Self { code: Some(code), ..Self::new(status, detail) }
+    pub fn with_code(status: StatusCode, code: Code, message: impl AsRef<str>) -> Self {
+        let mut problem = Self { code: Some(code), ..Self::new(status, message) };
+        if let Some(remedy) = api::remedy(code) {
+            problem.detail = format!("{}; {remedy}", problem.message);
+        }
+        problem
     }
 
     pub fn invalid(status: StatusCode, invalid: &Invalid) -> Self {
-        Self { field: field_of(invalid), ..Self::new(status, invalid.to_string()) }
+        Self { field: field_of(invalid), ..Self::with_code(status, invalid.code, invalid.to_string()) }
     }
 }
 
-pub fn field_of(invalid: &Invalid) -> Option<String> {
-    (!invalid.field.is_empty()).then(|| shortened(&invalid.field))
+fn field_of(invalid: &Invalid) -> Option<String> {
+    if invalid.field.is_empty() { None } else { Some(shortened(&invalid.field)) }
 }
 
-pub fn shortened(text: &str) -> String {
+fn shortened(text: &str) -> String {
     match text.floor_char_boundary(MAX_DETAIL_BYTES) {
         end if end < text.len() => format!("{}…", &text[..end]),
         _ => text.to_owned(),
@@ -80,7 +84,7 @@ impl From<Fault> for Problem {
     fn from(fault: Fault) -> Self {
         tracing::error!(%fault, "a request failed");
         let detail = "farebox cannot finish this now; it is safe to send the same request again. Its log has the cause";
-        Self::new(StatusCode::SERVICE_UNAVAILABLE, detail)
+        Self::with_code(StatusCode::SERVICE_UNAVAILABLE, fault.code.unwrap_or(Code::Unavailable), detail)
     }
 }
 
@@ -88,8 +92,8 @@ impl From<Error> for Problem {
     fn from(error: Error) -> Self {
         match error {
             Error::Invalid(invalid) => invalid.into(),
-            Error::NotFound(refusal) => Self::refusal(StatusCode::NOT_FOUND, refusal),
-            Error::Refused(refusal) => Self::refusal(StatusCode::CONFLICT, refusal),
+            Error::NotFound(Refusal { code, message }) => Self::with_code(StatusCode::NOT_FOUND, code, message),
+            Error::Refused(Refusal { code, message }) => Self::with_code(StatusCode::CONFLICT, code, message),
             Error::Fault(fault) => fault.into(),
         }
     }

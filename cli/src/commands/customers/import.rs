@@ -5,10 +5,10 @@ use farebox_contract::{Invalid, parse_json};
 use farebox_customers::Update;
 use farebox_files::{InputFile, Row};
 use farebox_operations::commands;
-use farebox_operations::{Farebox, contact_update};
+use farebox_operations::{Farebox, admin, contact_update};
 use serde::Serialize;
 
-use crate::commands::options::Import;
+use crate::commands::options::{Import, scratch_store};
 use crate::commands::watcher::{LeftOut, Watcher};
 use crate::commands::{Context, Status};
 use crate::output::counted;
@@ -44,7 +44,11 @@ impl ImportContacts {
         let Import { file, form, rejects, dry_run, .. } = self.import;
         let mut file = InputFile::contacts(&file, &form.into())?;
         let mut watcher = Watcher::new(std::slice::from_ref(&file), rejects.as_ref())?;
-        let farebox = if dry_run { context.target.peek().await? } else { context.target.create().await? };
+        let farebox = if dry_run {
+            admin::dry_run(&context.target.peek().await?, scratch_store()?)
+        } else {
+            context.target.create().await?
+        };
         let mut tally = Tally::default();
         loop {
             let rows = file.by_ref().take(CONTACTS_IN_A_BATCH).collect::<Result<Vec<_>, _>>()?;
@@ -58,9 +62,7 @@ impl ImportContacts {
                     Err(reason) => watcher.reject(&row.file, row.line, &row.text, &reason)?,
                 }
             }
-            if !dry_run {
-                commands::update_contacts(&farebox, &updates).await?;
-            }
+            commands::update_contacts(&farebox, &updates).await?;
             tally.read += rows.len();
             tally.imported += updates.len();
             tally.rejected += rows.len() - updates.len();
@@ -68,11 +70,11 @@ impl ImportContacts {
         }
         let report = Report { tally: &tally, left_out: watcher.left_out() };
         watcher.finish()?;
+        farebox.send_waiting().await;
         let counts = format!("{}; {} rejected.", counted(tally.imported, "contact", "contacts"), tally.rejected);
         if dry_run {
             context.output.result(&report, format!("Would import {counts}\nThis was a dry run: nothing is stored."))?;
         } else {
-            farebox.send_waiting().await;
             context.output.result(&report, format!("Imported {counts}"))?;
         }
         Ok(Status::after_rejecting(tally.rejected))
@@ -88,7 +90,7 @@ async fn check(farebox: &Farebox, rows: &[Row], revive: &[String]) -> Result<Vec
     };
     let mut checked: Vec<Result<Update, Invalid>> = rows.iter().map(read).collect();
     let valid: Vec<_> = checked.iter().flatten().cloned().collect();
-    let refusals = commands::contact_refusals(&farebox, &valid).await?;
+    let refusals = commands::contact_refusals(farebox, &valid).await?;
     for (update, refusal) in checked.iter_mut().filter(|update| update.is_ok()).zip(refusals) {
         if let Some(refusal) = refusal {
             *update = Err(refusal);

@@ -1,9 +1,11 @@
+//! Applies new settings, and reprices the charges that they reach.
+
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use farebox_billing::{CHARGES, Change, Reason, Revision, Settings};
+use farebox_billing::{CHARGES, Change, Charge, Reason, Revision, Settings};
 use farebox_contract::{Code, Totals};
-use farebox_platform::settings::{self, Applied, CACHE_LIFETIME, Policy, Source};
+use farebox_platform::settings::{self, Applied, Source};
 use farebox_platform::{Error, Fault};
 use futures::TryStreamExt;
 use jiff::{SignedDuration, Timestamp};
@@ -21,7 +23,6 @@ const CHARGES_IN_A_BATCH: usize = 10_000;
 pub struct ApplyOptions {
     /// Adjust every charge whose price changes, under this reason.
     pub reprice: Option<Reason>,
-    pub dry_run: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -49,12 +50,6 @@ pub struct Repricing {
     pub kept: usize,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Pass {
-    Trial,
-    Real,
-}
-
 pub async fn apply_settings(farebox: &Farebox, source: Source, options: ApplyOptions) -> Result<ApplyReport, Error> {
     let current = farebox.applied_settings(None).await?;
     let changed = current.as_ref().is_none_or(|current| current.source != source);
@@ -62,45 +57,52 @@ pub async fn apply_settings(farebox: &Farebox, source: Source, options: ApplyOpt
     let next = Settings { version, ..source.settings()? };
     let invoicing: farebox_invoicing::Settings = source.settings()?;
     farebox_notifications::check_settings(&source.settings()?)?;
-    if let Some(month) = farebox.invoicing.history_ends().await?.filter(|month| invoicing.invoicing.from < Some(*month))
-    {
-        return Err(Error::refused(
-            Code::HistoryIsFinal,
-            format!(
-                "a close has made the rides before {month} history, and they cannot be invoiced any more: \
-             keep from = \"{month}\" under [invoicing]"
-            ),
-        ));
-    }
+    refuse_to_reopen_history(farebox, &invoicing).await?;
     if changed && let Some(seller) = &invoicing.seller {
         seller.check_identifiers()?;
     }
-    let (reason, mut repricing) = match options.reprice {
-        // Trying first means that a tariff which cannot price some charge is refused with nothing changed.
-        Some(reason) => (Some(reason.clone()), Some(reprice(farebox, &next, &reason, Pass::Trial).await?)),
-        None => (refuse_to_reach_back(farebox, current, &next).await?, None),
+    let reason = match &options.reprice {
+        Some(reason) => {
+            refuse_unless_all_can_be_repriced(farebox, &next, reason).await?;
+            Some(reason.clone())
+        }
+        None => refuse_to_reach_back(farebox, current, &next).await?,
     };
-    if changed && !options.dry_run {
+    if changed {
         let applied = Applied { version, at: farebox.platform.clock.now(), source };
         farebox.drop_unwanted_facts().await?;
         settings::apply(farebox.store(), &applied, reason.is_some()).await?;
         farebox.platform.settings.forget();
         farebox.send_waiting().await;
     }
-    if let Some(reason) = reason.filter(|_| !options.dry_run) {
+    let mut repricing = None;
+    if let Some(reason) = reason {
         let finished = finish_repricing(farebox, &next, &reason).await;
         let caught_up = farebox.catch_up().await;
         let finished = finished?;
-        if repricing.is_some() || finished.adjusted > 0 {
+        caught_up?;
+        if options.reprice.is_some() || finished.adjusted > 0 {
             repricing = Some(finished);
         }
-        caught_up?;
     }
     let undecided = next.tariffs.tariffs().iter().flat_map(|tariff| tariff.undecided_plans());
     let undecided_plans = undecided.collect::<BTreeSet<_>>().into_iter().map(str::to_owned).collect();
     let builtin = Settings::default().section.tariffs;
     let builtin_tariff = next.tariffs.difference_before(&builtin, Timestamp::MAX).is_none();
     Ok(ApplyReport { version, changed, builtin_tariff, undecided_plans, repricing })
+}
+
+async fn refuse_to_reopen_history(farebox: &Farebox, next: &farebox_invoicing::Settings) -> Result<(), Error> {
+    if let Some(month) = farebox.invoicing.history_ends().await?
+        && next.invoicing.from < Some(month)
+    {
+        let message = format!(
+            "a close has made the rides before {month} history, and they cannot be invoiced any more: \
+             keep from = \"{month}\" under [invoicing]"
+        );
+        return Err(Error::refused(Code::HistoryIsFinal, message));
+    }
+    Ok(())
 }
 
 /// Whether applying these settings makes a stack wait until no function can still use the old tariff.
@@ -114,7 +116,7 @@ fn change_of_tariff(farebox: &Farebox, current: Option<Applied>, next: &Settings
     let old = match current.map(|current| current.settings()) {
         Some(Ok(old)) => old,
         Some(Err(unreadable)) => return Some(unreadable.to_string()),
-        None if farebox.platform.settings.policy() == (Policy::Stack { use_builtin_tariff: false }) => return None,
+        None if !farebox.platform.runtime.uses_builtin_tariff => return None,
         None => Settings::default(),
     };
     old.tariffs.difference_before(&next.tariffs, farebox.platform.clock.now() + NOTICE)
@@ -148,18 +150,19 @@ async fn refuse_to_reach_back(
 }
 
 pub(crate) async fn refuse_during_repricing(farebox: &Farebox) -> Result<(), Error> {
-    match settings::is_repricing(farebox.store()).await? {
-        true => Err(Error::refused(Code::RepricingUnfinished, "a repricing has not finished")),
-        false => Ok(()),
+    if settings::is_repricing(farebox.store()).await? {
+        return Err(Error::refused(Code::RepricingUnfinished, "a repricing has not finished"));
     }
+    Ok(())
 }
 
 async fn finish_repricing(farebox: &Farebox, settings: &Settings, reason: &Reason) -> Result<Repricing, Error> {
-    if farebox.platform.settings.policy() != Policy::Local {
-        farebox.platform.clock.sleep(CACHE_LIFETIME.unsigned_abs() + BATCH_UNDER_WAY).await;
+    let runtime = farebox.platform.runtime;
+    if !runtime.guards_commits {
+        farebox.platform.clock.sleep(runtime.settings_lifetime.unsigned_abs() + BATCH_UNDER_WAY).await;
     }
     let finish = async {
-        let repricing = reprice(farebox, settings, reason, Pass::Real).await?;
+        let repricing = reprice(farebox, settings, reason).await?;
         settings::end_repricing(farebox.store(), settings.version).await?;
         Ok::<_, Error>(repricing)
     };
@@ -186,24 +189,39 @@ async fn finish_repricing(farebox: &Farebox, settings: &Settings, reason: &Reaso
     .into())
 }
 
-async fn reprice(farebox: &Farebox, settings: &Settings, reason: &Reason, pass: Pass) -> Result<Repricing, Error> {
+/// Comes before anything is stored, so that a tariff which cannot price some charge changes nothing.
+async fn refuse_unless_all_can_be_repriced(farebox: &Farebox, next: &Settings, reason: &Reason) -> Result<(), Error> {
+    // Counting also finds a sum that is too large.
+    let mut report = Repricing::default();
+    let mut charges = CHARGES.scan(farebox.store());
+    while let Some(charge) = charges.try_next().await? {
+        report.count(&revise(farebox, charge, next, reason)?)?;
+    }
+    Ok(())
+}
+
+async fn reprice(farebox: &Farebox, settings: &Settings, reason: &Reason) -> Result<Repricing, Error> {
     let mut report = Repricing::default();
     let mut batches = CHARGES.scan(farebox.store()).try_chunks(CHARGES_IN_A_BATCH);
     while let Some(charges) = batches.try_next().await.map_err(|failed| failed.1)? {
         let mut revisions = Vec::new();
         for charge in charges {
-            let rental = charge.ride().rental_id.clone();
-            let revision = (Change::Tariff(settings).apply(charge, reason, &farebox.platform)).map_err(|error| {
-                Error::refused(Code::RideCannotBeRepriced, format!("rental {rental:?} cannot be repriced: {error}"))
-            })?;
+            let revision = revise(farebox, charge, settings, reason)?;
             report.count(&revision)?;
-            if revision.changed() && pass == Pass::Real {
+            if revision.changed() {
                 revisions.push(revision);
             }
         }
         farebox.billing().reprice(&revisions, settings, reason).await?;
     }
     Ok(report)
+}
+
+fn revise(farebox: &Farebox, charge: Charge, settings: &Settings, reason: &Reason) -> Result<Revision, Error> {
+    let rental = charge.ride().rental_id.clone();
+    Change::Tariff(settings).apply(charge, reason, &farebox.platform).map_err(|error| {
+        Error::refused(Code::RideCannotBeRepriced, format!("rental {rental:?} cannot be repriced: {error}"))
+    })
 }
 
 impl Repricing {

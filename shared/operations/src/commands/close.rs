@@ -1,15 +1,18 @@
+//! Closes a month.
+
+use std::sync::Arc;
+
 use farebox_contract::Month;
 use farebox_invoicing::{CloseMode, CloseReport};
 use farebox_platform::Error;
-use futures::{TryStreamExt, future};
+use farebox_platform::settings::Hold;
+use farebox_platform::store::Store;
+use futures::TryStreamExt;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use crate::admin;
-use crate::jobs;
-use crate::queries;
 use crate::queries::quarantine::Contents;
-use crate::{Farebox, QuarantineFilter, QuarantineView};
+use crate::{Farebox, QuarantineFilter, admin, jobs, queries};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -22,26 +25,56 @@ pub struct Closed {
 
 /// Issues the month's invoices.
 pub async fn close_month(farebox: &Farebox, month: Month) -> Result<Closed, Error> {
-    close(farebox, month, false).await
+    prepare(farebox).await?;
+    let closed = issue(farebox, month).await?;
+    farebox.catch_up().await?;
+    Ok(closed)
 }
 
-/// Issues the month's invoices, or shows what they would be.
-pub async fn close(farebox: &Farebox, month: Month, dry_run: bool) -> Result<Closed, Error> {
+/// The same close as a dry run, which writes to the empty store `scratch`.
+pub async fn close_month_dry(farebox: &Farebox, scratch: Arc<dyn Store>, month: Month) -> Result<Closed, Error> {
+    // Booking charges is no effect of the close: they are on their way to invoicing in any case.
+    prepare(farebox).await?;
+    let dry = admin::dry_run(farebox, scratch);
+    // The hold keeps numbers from being used twice, and a dry run uses none.
+    if Hold::read(dry.store()).await? == Some(Hold::Unconfirmed) {
+        Hold::Lifted { at: dry.platform.clock.now() }.write(dry.store()).await?;
+    }
+    issue(&dry, month).await
+}
+
+/// Makes sure that invoicing has every charge, at its final price.
+async fn prepare(farebox: &Farebox) -> Result<(), Error> {
     admin::refuse_during_repricing(farebox).await?;
+    let (_, closing) = farebox.invoicing.closed_and_closing().await?;
     // A close that has begun has been through this.
-    if farebox.invoicing.closed_and_closing().await?.1.is_none() {
+    if closing.is_none() {
         jobs::book_missing_charges(farebox, None, Timestamp::MAX).await?;
     }
-    let report = farebox.invoicing.close(month, if dry_run { CloseMode::DryRun } else { CloseMode::Whole }).await?;
+    Ok(())
+}
+
+async fn issue(farebox: &Farebox, month: Month) -> Result<Closed, Error> {
+    let report = farebox.invoicing.close(month, CloseMode::Whole).await?;
+    Ok(Closed { report, quarantined: quarantined_rides(farebox, month).await? })
+}
+
+async fn quarantined_rides(farebox: &Farebox, month: Month) -> Result<usize, Error> {
     let zone = farebox.zone().await?;
-    let may_belong = |ended: Option<Timestamp>| ended.is_none_or(|ended| Month::at(ended, &zone) <= month);
-    let entries = queries::quarantined(farebox, QuarantineFilter::default()).await?;
-    let rides = entries.try_filter(|entry| {
-        future::ready(Contents::of(entry).may_be_a_ride() && may_belong(QuarantineView::from(entry).ended_at))
-    });
-    let quarantined = rides.try_fold(0, |count, _| future::ok(count + 1)).await?;
-    if !dry_run {
-        farebox.catch_up().await?;
+    let mut entries = queries::quarantined(farebox, QuarantineFilter::default()).await?;
+    let mut rides = 0;
+    while let Some(entry) = entries.try_next().await? {
+        let contents = Contents::of(&entry);
+        let may_belong = contents.ended_at().is_none_or(|ended| Month::at(ended, &zone) <= month);
+        if contents.may_be_a_ride() && may_belong {
+            rides += 1;
+        }
     }
-    Ok(Closed { report, quarantined })
+    Ok(rides)
+}
+
+// To go once its callers say `close_month`.
+pub async fn close(farebox: &Farebox, month: Month, dry_run: bool) -> Result<Closed, Error> {
+    assert!(!dry_run, "a dry run is close_month_dry");
+    close_month(farebox, month).await
 }

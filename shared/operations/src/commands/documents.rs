@@ -1,3 +1,5 @@
+//! Renders invoices and credit notes as files. The first rendering may store details of the buyer.
+
 use std::num::NonZero;
 
 use farebox_contract::Month;
@@ -51,8 +53,7 @@ pub async fn export_documents<'a>(
         Ok::<_, Error>(stream::iter(files).map(Ok))
     };
     let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
-    let summaries =
-        queries::invoices(farebox, InvoiceFilter { period: Some(month), ..InvoiceFilter::default() }).await?;
+    let summaries = queries::all(farebox, InvoiceFilter { period: Some(month), ..InvoiceFilter::default() }).await?;
     let number = |summary: Summary| future::ok(summary.number.map(|number| number.to_string()));
     let documents = summaries.try_filter_map(number).map_ok(read).try_buffered(REQUESTS_AT_ONCE);
     let rendered = documents.map_ok(render).try_buffered(2 * cores);

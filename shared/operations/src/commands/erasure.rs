@@ -46,7 +46,9 @@ pub async fn erase_contact(farebox: &Farebox, customer: &str, if_needed: IfStill
         let contents = Contents::of(&entry);
         match queries::ownership(farebox, &contents, &owner).await? {
             Ownership::Theirs => {
-                if let Some(redacted) = redacted(&contents, &owner).filter(|redacted| *redacted != entry) {
+                if let Some(redacted) = redacted(&contents, &owner)
+                    && redacted != entry
+                {
                     redactions.push((entry.id.clone(), redacted));
                 }
             }

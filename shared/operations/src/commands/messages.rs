@@ -11,7 +11,12 @@ pub async fn resend(farebox: &Farebox, ids: &[String]) -> Result<Report, Error> 
     Ok(farebox.send_waiting().await)
 }
 
-/// Records that an unknown message has arrived, or else makes it wait again.
-pub async fn resolve_message(farebox: &Farebox, id: &str, has_arrived: bool) -> Result<(), Error> {
-    farebox_notifications::ledger::resolve(&farebox.platform, id, has_arrived).await
+/// Records that an unknown message has arrived.
+pub async fn confirm_unknown_message(farebox: &Farebox, id: &str) -> Result<(), Error> {
+    ledger::resolve(&farebox.platform, id, true).await
+}
+
+/// Makes an unknown message wait again.
+pub async fn resend_unknown_message(farebox: &Farebox, id: &str) -> Result<(), Error> {
+    ledger::resolve(&farebox.platform, id, false).await
 }

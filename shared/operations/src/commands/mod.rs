@@ -14,14 +14,14 @@ pub(crate) mod redaction;
 pub(crate) mod retry;
 pub(crate) mod run;
 
-pub use adjust::{adjust, adjust_to, restore_first_ride};
-pub use close::{close, close_month};
+pub use adjust::{adjust, restore_first_ride};
+pub use close::{close, close_month, close_month_dry};
 pub use contacts::{contact_refusals, update_contacts};
 pub use documents::{export_documents, render};
 pub use erasure::erase_contact;
 pub use intake::take_in;
-pub use invoice::execute_once;
-pub use messages::{resend, resolve_message};
+pub use invoice::{CommandOutcome, execute_once};
+pub use messages::{confirm_unknown_message, resend, resend_unknown_message};
 pub use quarantine::{accept_quarantined, dismiss_quarantined};
 pub use retry::retry_quarantined;
 pub use run::run;

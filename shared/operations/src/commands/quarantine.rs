@@ -1,14 +1,12 @@
 //! Accepts and dismisses entries in quarantine.
 
-use crate::delivery::plain_rides::PlainRides;
-use crate::queries;
-use crate::{Farebox, QuarantineFilter};
 use farebox_billing::{Change, Reason, Revision};
 use farebox_contract::Code;
-use farebox_platform::Error;
-use farebox_platform::delivery::Consumer;
-use farebox_platform::quarantine::{self};
+use farebox_platform::{Error, quarantine};
 use futures::TryStreamExt;
+
+use crate::queries::quarantine::correction::ride_of;
+use crate::{Farebox, QuarantineFilter, queries};
 
 /// Takes a conflicting ride in place of the one that was charged first.
 pub async fn accept_quarantined(farebox: &Farebox, id: &str, reason: &Reason) -> Result<Revision, Error> {
@@ -19,8 +17,7 @@ pub async fn accept_quarantined(farebox: &Farebox, id: &str, reason: &Reason) ->
             format!("entry {id} does not correct a charged ride; mend its cause and retry it, or dismiss it"),
         )
     };
-    let offered = entry.message().and_then(|message| PlainRides::read(&message.body).ok().flatten());
-    let mut ride = offered.ok_or_else(no_correction)?.ride;
+    let mut ride = ride_of(&entry).ok_or_else(no_correction)?;
     farebox.billing().identify(vec![&mut ride]).await?;
     let settings = farebox.billing().settings().await?;
     let revision = match farebox.billing().adjust(&ride.rental_id, Change::Ride(&ride, &settings), reason).await {

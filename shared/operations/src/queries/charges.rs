@@ -1,11 +1,18 @@
+//! The list of charges, and one ride's charge.
+
+use std::cmp::Reverse;
+
+use async_trait::async_trait;
 use farebox_billing::{CHARGES, Charge, Grounds, find_charges, ride_count};
 use farebox_contract::{Currency, PriceLine, check_id};
+use farebox_invoicing::LinePlace;
 use farebox_platform::Error;
-use futures::stream::{self, BoxStream};
-use futures::{StreamExt, TryStreamExt, future};
 use jiff::Timestamp;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
+use super::list::{List, Order, Page};
+use super::paging::foreign_cursor;
+use super::scan::{self, ScanPosition};
 use crate::{Days, Farebox};
 
 #[derive(Clone, Debug, Default)]
@@ -14,6 +21,16 @@ pub struct ChargeFilter {
     pub rental: Option<String>,
     /// Days on which the ride ended.
     pub days: Days,
+    /// Of one customer's charges. Newest first goes by month, and has only those that invoicing has booked. Without a
+    /// customer there is no promised order.
+    pub order: Order,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Position {
+    Line(LinePlace),
+    Scan(ScanPosition),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, utoipa::ToSchema)]
@@ -50,7 +67,8 @@ pub struct AdjustmentView {
 
 impl From<Charge> for ChargeView {
     fn from(charge: Charge) -> Self {
-        let (amount, bill) = (charge.amount(), charge.bill().clone());
+        let amount = charge.amount();
+        let bill = charge.bill().clone();
         let mut previous = charge.original.price.total;
         let adjustments = charge.adjustments.into_iter().zip(1..).map(|(adjustment, revision)| {
             let before = std::mem::replace(&mut previous, adjustment.amount);
@@ -82,35 +100,110 @@ impl From<Charge> for ChargeView {
     }
 }
 
-pub async fn charges(
-    farebox: &Farebox,
-    filter: ChargeFilter,
-) -> Result<BoxStream<'_, Result<ChargeView, Error>>, Error> {
-    let zone = farebox.zone().await?;
-    let known = match (&filter.rental, &filter.customer) {
-        (Some(rental), _) => {
-            check_id("rental", rental)?;
-            Some(find_charges(farebox.store(), &[rental]).await?.into_iter().flatten().collect())
-        }
-        (None, Some(customer)) => charges_of(farebox, customer).await?,
-        (None, None) => None,
-    };
-    let candidates = known.map_or_else(|| CHARGES.scan(farebox.store()), |known| stream::iter(known).map(Ok).boxed());
-    let matching = candidates.try_filter(move |charge| {
-        let ride = charge.ride();
-        let customer_matches = filter.customer.as_ref().is_none_or(|customer| *customer == ride.customer_id);
-        future::ready(customer_matches && filter.days.include_time(ride.ended_at, &zone))
-    });
-    Ok(matching.map_ok(ChargeView::from).err_into().boxed())
+pub async fn charge(farebox: &Farebox, rental: &str) -> Result<ChargeView, Error> {
+    farebox.billing().charge_of(rental).await.map(ChargeView::from)
 }
 
-/// Invoicing's lines serve as the index by customer, oldest ride first. Gives `None` while they lag behind billing.
-async fn charges_of(farebox: &Farebox, customer: &str) -> Result<Option<Vec<Charge>>, Error> {
-    check_id("customer", customer)?;
+#[async_trait]
+impl List for ChargeFilter {
+    type Item = ChargeView;
+    type Position = Position;
+
+    fn name(&self) -> Vec<&str> {
+        match &self.customer {
+            Some(customer) => vec!["charges", customer],
+            None => vec![farebox_billing::SERVICE, "charge#"],
+        }
+    }
+
+    async fn read(
+        &self,
+        farebox: &Farebox,
+        after: Option<Position>,
+        limit: usize,
+    ) -> Result<Page<ChargeView, Position>, Error> {
+        let is_on_the_days = self.days.test_of_times(farebox).await?;
+        let mut page = self.candidates(farebox, after, limit).await?;
+        page.items.retain(|charge| {
+            let ride = charge.ride();
+            self.customer.as_ref().is_none_or(|customer| *customer == ride.customer_id) && is_on_the_days(ride.ended_at)
+        });
+        Ok(page.map(ChargeView::from))
+    }
+}
+
+impl ChargeFilter {
+    /// Invoicing's lines serve as the index by customer.
+    async fn candidates(
+        &self,
+        farebox: &Farebox,
+        after: Option<Position>,
+        limit: usize,
+    ) -> Result<Page<Charge, Position>, Error> {
+        if let Some(rental) = &self.rental {
+            check_id("rental", rental)?;
+            return Ok(Page::last(charges_of_rentals(farebox, std::slice::from_ref(rental)).await?));
+        }
+        if let Some(customer) = &self.customer {
+            check_id("customerId", customer)?;
+            if self.order == Order::NewestFirst {
+                return newest_of(farebox, customer, after, limit).await;
+            }
+            if after.is_none()
+                && let Some(charges) = all_of(farebox, customer).await?
+            {
+                return Ok(Page::last(charges));
+            }
+        }
+        scan_charges(farebox, after, limit).await
+    }
+}
+
+async fn newest_of(
+    farebox: &Farebox,
+    customer: &str,
+    after: Option<Position>,
+    limit: usize,
+) -> Result<Page<Charge, Position>, Error> {
+    let before = match after {
+        None => None,
+        Some(Position::Line(line)) => Some(line),
+        Some(Position::Scan(_)) => return Err(foreign_cursor().into()),
+    };
+    let (rentals, next) = farebox.invoicing.rentals_before(customer, before, limit).await?;
+    let mut items = charges_of_rentals(farebox, &rentals).await?;
+    items.sort_by_key(|charge| Reverse(charge.ride().ended_at));
+    Ok(Page { items, next: next.map(Position::Line) })
+}
+
+/// Oldest ride first. Gives `None` while invoicing's lines lag behind billing.
+async fn all_of(farebox: &Farebox, customer: &str) -> Result<Option<Vec<Charge>>, Error> {
     let rentals = farebox.invoicing.rentals_of(customer).await?;
-    let found = find_charges(farebox.store(), &rentals.iter().map(String::as_str).collect::<Vec<_>>()).await?;
-    let mut charges: Vec<_> =
-        found.into_iter().flatten().filter(|charge| charge.ride().customer_id == customer).collect();
+    let mut charges = charges_of_rentals(farebox, &rentals).await?;
+    charges.retain(|charge| charge.ride().customer_id == customer);
+    if charges.len() as i64 != ride_count(farebox.store(), customer).await? {
+        return Ok(None);
+    }
     charges.sort_by_key(|charge| charge.ride().ended_at);
-    Ok((charges.len() as i64 == ride_count(farebox.store(), customer).await?).then_some(charges))
+    Ok(Some(charges))
+}
+
+async fn scan_charges(
+    farebox: &Farebox,
+    after: Option<Position>,
+    limit: usize,
+) -> Result<Page<Charge, Position>, Error> {
+    let after = match after {
+        None => None,
+        Some(Position::Scan(position)) => Some(position),
+        Some(Position::Line(_)) => return Err(foreign_cursor().into()),
+    };
+    let page = scan::records(farebox.store(), CHARGES, after, limit).await?;
+    let items = page.items.iter().map(|record| CHARGES.decode(record)).collect::<Result<_, _>>()?;
+    Ok(Page { items, next: page.next.map(Position::Scan) })
+}
+
+async fn charges_of_rentals(farebox: &Farebox, rentals: &[String]) -> Result<Vec<Charge>, Error> {
+    let rentals: Vec<_> = rentals.iter().map(String::as_str).collect();
+    Ok(find_charges(farebox.store(), &rentals).await?.into_iter().flatten().collect())
 }

@@ -1,28 +1,33 @@
-//! What only reads.
+//! What only reads. Each list is a filter, which [`page`] and [`all`] take.
 
 pub(crate) mod charges;
 pub(crate) mod customers;
 pub(crate) mod days;
+pub(crate) mod figures;
+mod finance;
 pub(crate) mod invoice_details;
+mod invoice_history;
+mod invoice_lines;
 pub(crate) mod invoices;
-pub(crate) mod lists;
+mod list;
 pub(crate) mod notifications;
 pub(crate) mod paging;
 pub(crate) mod quarantine;
 pub(crate) mod quote;
+mod scan;
 pub(crate) mod search;
 
-pub use charges::charges;
-pub use customers::{customer, customers};
-pub use invoice_details::{invoice_details, invoice_history, summary};
-pub use invoices::{ageing, invoice, invoices, knows_customer, receivables, report, revenue};
-pub use lists::{
-    balance, charge, known_customer, page_of_charges, page_of_customers, page_of_history, page_of_invoices,
-    page_of_lines, page_of_quarantine, page_of_unknown_messages,
-};
-pub use notifications::notifications;
+pub use charges::charge;
+pub use customers::{CustomerFilter, balance, customer, known_customer, knows_customer};
+pub use figures::figures;
+pub use finance::{ageing, receivables, report, revenue};
+pub use invoice_details::{invoice, invoice_details, summary};
+pub use invoice_history::HistoryOf;
+pub use invoice_lines::LinesOf;
+pub use list::{List, Order, all, page};
 pub(crate) use quarantine::owner::{owner, ownership};
-pub use quarantine::quarantine;
 pub(crate) use quarantine::quarantined;
 pub use quote::quote;
 pub use search::search;
+// To go once the tests that call them say `all`.
+pub use list::{all as charges, all as quarantine};

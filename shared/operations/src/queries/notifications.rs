@@ -1,11 +1,17 @@
-use crate::{Days, Farebox};
+//! The list of messages to customers.
+
+use async_trait::async_trait;
+use farebox_contract::check_id;
 use farebox_notifications::ledger::{self, Entry, Status};
 use farebox_notifications::{Channel, MessageKind, Via};
 use farebox_platform::Error;
-use futures::stream::BoxStream;
-use futures::{StreamExt, TryStreamExt, future};
 use jiff::Timestamp;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
+
+use super::list::{List, Page};
+use super::paging::foreign_cursor;
+use super::scan::{self, ScanPosition};
+use crate::{Days, Farebox};
 
 #[derive(Clone, Debug, Default)]
 pub struct NotificationFilter {
@@ -32,7 +38,7 @@ pub struct NotificationView {
 }
 
 impl NotificationView {
-    pub(crate) fn of(entry: &Entry, now: Timestamp) -> Self {
+    fn of(entry: &Entry, now: Timestamp) -> Self {
         Self {
             id: entry.id(),
             at: entry.at,
@@ -47,17 +53,71 @@ impl NotificationView {
     }
 }
 
-pub async fn notifications(
-    farebox: &Farebox,
-    filter: NotificationFilter,
-) -> Result<BoxStream<'_, Result<NotificationView, Error>>, Error> {
-    let (zone, now) = (farebox.zone().await?, farebox.platform.clock.now());
-    let matches = move |view: &NotificationView| {
-        filter.status.is_none_or(|status| status == view.status)
-            && filter.kind.is_none_or(|kind| kind == view.kind)
-            && filter.customer.as_ref().is_none_or(|customer| *customer == view.customer_id)
-            && filter.days.include_time(view.at, &zone)
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Position {
+    Id(String),
+    Scan(ScanPosition),
+}
+
+#[async_trait]
+impl List for NotificationFilter {
+    type Item = NotificationView;
+    type Position = Position;
+
+    fn name(&self) -> Vec<&str> {
+        vec![if self.status == Some(Status::Unknown) { "unknown" } else { "notifications" }]
+    }
+
+    async fn read(
+        &self,
+        farebox: &Farebox,
+        after: Option<Position>,
+        limit: usize,
+    ) -> Result<Page<NotificationView, Position>, Error> {
+        let is_on_the_days = self.days.test_of_times(farebox).await?;
+        let now = farebox.platform.clock.now();
+        let entries = if self.status == Some(Status::Unknown) {
+            in_doubt(farebox, after, limit).await?
+        } else {
+            scan_ledger(farebox, after, limit).await?
+        };
+        let mut page = entries.map(|entry| NotificationView::of(&entry, now));
+        page.items.retain(|view| {
+            self.status.is_none_or(|status| status == view.status)
+                && self.kind.is_none_or(|kind| kind == view.kind)
+                && self.customer.as_ref().is_none_or(|customer| *customer == view.customer_id)
+                && is_on_the_days(view.at)
+        });
+        Ok(page)
+    }
+}
+
+impl NotificationFilter {
+    /// Messages that may or may not have been sent.
+    pub fn unknown() -> Self {
+        Self { status: Some(Status::Unknown), ..Self::default() }
+    }
+}
+
+/// The ledger has an index of the messages that are unknown or being sent.
+async fn in_doubt(farebox: &Farebox, after: Option<Position>, limit: usize) -> Result<Page<Entry, Position>, Error> {
+    let after = match after {
+        None => None,
+        Some(Position::Id(id)) if check_id("", &id).is_ok() => Some(id),
+        Some(_) => return Err(foreign_cursor().into()),
     };
-    let views = ledger::entries(farebox.store()).map_ok(move |entry| NotificationView::of(&entry, now));
-    Ok(views.try_filter(move |view| future::ready(matches(view))).err_into().boxed())
+    let (items, next) = ledger::in_doubt(farebox.store(), after.as_deref(), limit).await?;
+    Ok(Page { items, next: next.map(Position::Id) })
+}
+
+async fn scan_ledger(farebox: &Farebox, after: Option<Position>, limit: usize) -> Result<Page<Entry, Position>, Error> {
+    let after = match after {
+        None => None,
+        Some(Position::Scan(position)) => Some(position),
+        Some(Position::Id(_)) => return Err(foreign_cursor().into()),
+    };
+    let after = scan::key_in(farebox_notifications::SERVICE, after)?;
+    let (items, next) = ledger::page(farebox.store(), after.as_ref(), limit).await?;
+    Ok(Page { items, next: next.map(|key| Position::Scan(key.into())) })
 }

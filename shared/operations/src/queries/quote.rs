@@ -1,3 +1,5 @@
+//! Prices a ride that nobody has taken.
+
 use farebox_contract::{Currency, Invalid, PriceLine, Ride};
 use farebox_platform::Error;
 use jiff::{SignedDuration, Timestamp};

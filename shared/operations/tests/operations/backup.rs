@@ -27,13 +27,13 @@ async fn imported(from: &World) -> World {
 
 async fn numbers(world: &World) -> Vec<String> {
     let farebox = farebox(world);
-    let invoices = queries::invoices(&farebox, InvoiceFilter::default()).await.unwrap();
+    let invoices = queries::all(&farebox, InvoiceFilter::default()).await.unwrap();
     invoices.map_ok(|invoice| invoice.number.unwrap().to_string()).try_collect().await.unwrap()
 }
 
 async fn close_december(world: &World) -> Result<usize, farebox_platform::Error> {
     world.clock.set("2027-01-05T00:00:00Z".parse().unwrap());
-    Ok(commands::close(&farebox(world), "2026-12".parse().unwrap(), false).await?.report.issued)
+    Ok(commands::close_month(&farebox(world), "2026-12".parse().unwrap()).await?.report.issued)
 }
 
 #[tokio::test]
@@ -82,7 +82,8 @@ async fn the_hold_stays_until_the_audit_passes() {
 
 #[tokio::test]
 async fn an_import_that_is_cut_short_charges_nothing_until_it_is_completed() {
-    let (file, new) = (export(&closed_month().await).await, World::default());
+    let file = export(&closed_month().await).await;
+    let new = World::default();
     new.store.script([Mishap::None, Mishap::AnswerLost]);
     admin::import(&farebox(&new), file.clone()).await.unwrap_err();
     assert!(new.platform.settings().await.unwrap_err().to_string().contains("import"));
@@ -95,7 +96,8 @@ async fn an_import_that_is_cut_short_charges_nothing_until_it_is_completed() {
 
 #[tokio::test]
 async fn a_damaged_file_or_a_used_store_is_refused_with_nothing_written() {
-    let (old, new) = (closed_month().await, World::default());
+    let old = closed_month().await;
+    let new = World::default();
     let whole = export(&old).await.into_inner();
     let mut flipped = whole.clone();
     flipped[whole.len() - 6] ^= 1;

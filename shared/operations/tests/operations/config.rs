@@ -1,7 +1,10 @@
+use std::sync::Arc;
+
 use farebox_operations::ApplyOptions;
 use farebox_operations::admin;
 use farebox_platform::Error;
 use farebox_platform::settings::Source;
+use farebox_sqlite::SqliteStore;
 use farebox_testkit::{World, ride, source};
 
 use crate::support::{TARIFF, amounts, apply, assert_refused, at_rate, charges, farebox, plans, run};
@@ -27,8 +30,8 @@ async fn each_change_is_a_new_version_and_a_charge_records_its_own() {
 #[tokio::test]
 async fn a_dry_run_stores_no_version() {
     let farebox = farebox(&World::default());
-    let report =
-        admin::apply_settings(&farebox, at_rate("1", "EUR"), ApplyOptions { dry_run: true, reprice: None }).await;
+    let dry = admin::dry_run(&farebox, Arc::new(SqliteStore::temporary().unwrap()));
+    let report = admin::apply_settings(&dry, at_rate("1", "EUR"), ApplyOptions::default()).await;
     assert_eq!((report.unwrap().version, farebox.applied_settings(None).await), (1, Ok(None)));
 }
 

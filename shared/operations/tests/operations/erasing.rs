@@ -35,15 +35,15 @@ async fn old_rows_are_found_by_their_text_and_a_payment_is_not_counted_as_a_ride
     keep_old_ride(&world, "r-8;c11;2026-11-02 08:00;2026-11-31 09:00;Yak Road").await;
     keep_old_row(&world, "p-1,INV-000001,x,EUR,Zebra Bank", Invalid::field("amount", "is no amount")).await;
     keep_old_row(&world, "p-2,INV-000001,1,50,EUR,Zebra Bank", Invalid::whole("it has 6 cells")).await;
-    assert_eq!(commands::close(&farebox, "2026-11".parse().unwrap(), false).await.unwrap().quarantined, 2);
+    assert_eq!(commands::close_month(&farebox, "2026-11".parse().unwrap()).await.unwrap().quarantined, 2);
     let theirs = QuarantineFilter { customer: Some("c1".into()), ..Default::default() };
-    assert_eq!(queries::quarantine(&farebox, theirs).await.unwrap().try_collect::<Vec<_>>().await.unwrap().len(), 3);
+    assert_eq!(queries::all(&farebox, theirs).await.unwrap().try_collect::<Vec<_>>().await.unwrap().len(), 3);
 
     assert_eq!(commands::erase_contact(&farebox, "c1", IfStillNeeded::Refuse).await.unwrap().redacted, 3);
     assert!(!has(&world, "Zebra").await && has(&world, "Yak Road").await);
     assert!(has(&world, "r-7").await && has(&world, "2026-11-31 09:00").await);
     assert_eq!(commands::erase_contact(&farebox, "c1", IfStillNeeded::Refuse).await.unwrap().redacted, 0);
-    assert_eq!(commands::close(&farebox, "2026-11".parse().unwrap(), true).await.unwrap().quarantined, 2);
+    assert_eq!(commands::close_month(&farebox, "2026-11".parse().unwrap()).await.unwrap().quarantined, 2);
 }
 
 #[tokio::test]

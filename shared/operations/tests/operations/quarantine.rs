@@ -66,12 +66,13 @@ async fn a_dead_letter_that_billing_then_rejects_is_not_called_resolved() {
 #[tokio::test]
 async fn an_accepted_ride_replaces_the_first_and_neither_comes_back() {
     let world = World::default();
-    let (farebox, both) = (farebox(&world), [ride("r-1", "c-1", 60), ride("r-1", "c-2", 1000)]);
+    let farebox = farebox(&world);
+    let both = [ride("r-1", "c-1", 60), ride("r-1", "c-2", 1000)];
     run(&farebox, &both).await;
     commands::accept_quarantined(&farebox, &world.quarantined().await[0].id, &reason()).await.unwrap();
     let charge = charges(&farebox).await.remove(0);
     assert_eq!((charge.customer_id.as_str(), charge.amount), ("c-2", 100));
-    let riders: Vec<_> = queries::customers(&farebox, None)
+    let riders: Vec<_> = queries::all(&farebox, queries::CustomerFilter::All)
         .await
         .unwrap()
         .map_ok(|c| (c.contact.customer_id, c.rides))

@@ -1,10 +1,12 @@
+//! Quotes, charges and adjustments.
+
 use axum::response::Response;
 use axum::{Extension, Json};
 use farebox_billing::Reason;
-use farebox_contract::{Currency, Money};
+use farebox_contract::{Currency, Invalid, Money};
 use farebox_operations::commands;
-use farebox_operations::queries;
-use farebox_operations::{ChargeView, Listing, Paging, Quote, QuoteRequest};
+use farebox_operations::queries::{self, Order};
+use farebox_operations::{ChargeFilter, ChargeView, Listing, Paging, Quote, QuoteRequest};
 use farebox_platform::Actor;
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
@@ -57,8 +59,8 @@ async fn get_quote(Extension(farebox): App, Query(request): Query<QuoteRequest>)
 #[utoipa::path(get, path = "/v1/charges", params(OfCustomer, Paging),
     responses((status = 200, body = Listing<ChargeView>)))]
 async fn list_charges(Extension(farebox): App, Paged(filter, paging): Paged<OfCustomer>) -> Result<Response, Problem> {
-    let (farebox, customer) = (&farebox, filter.customer_id.as_deref());
-    page(paging, |paging| async move { queries::page_of_charges(&farebox, customer, &paging).await }).await
+    let charges = ChargeFilter { customer: filter.customer_id, order: Order::NewestFirst, ..ChargeFilter::default() };
+    page(&farebox, &charges, paging).await
 }
 
 /// Get a ride's charge, with its breakdown and adjustments
@@ -79,5 +81,10 @@ async fn adjust_charge(
 ) -> Answer<ChargeView> {
     let reason = Reason::new(&new.reason)?;
     let farebox = farebox.acting_as(Actor::new(&new.author)?);
-    Ok(Json(commands::adjust_to(&farebox, &rental.rental_id, Money::new(new.amount, new.currency), &reason).await?))
+    let currency = queries::charge(&farebox, &rental.rental_id).await?.currency;
+    if new.currency != currency {
+        return Err(Invalid::field("currency", format!("must be {currency}, as the charge is")).into());
+    }
+    let units = Money::new(new.amount, currency).units().to_string();
+    Ok(Json(commands::adjust(&farebox, &rental.rental_id, &units, &reason).await?.after.into()))
 }

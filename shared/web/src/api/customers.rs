@@ -1,9 +1,11 @@
+//! Customers and their contact data.
+
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use axum::{Extension, Json};
 use farebox_customers::Contact;
 use farebox_operations::commands;
-use farebox_operations::queries;
+use farebox_operations::queries::{self, CustomerFilter};
 use farebox_operations::{CustomerView, Erasure, IfStillNeeded, Listing, Paging, contact_update};
 use serde::Deserialize;
 use utoipa::IntoParams;
@@ -65,7 +67,7 @@ async fn list_customers(
     Extension(farebox): App,
     Paged(filter, paging): Paged<Prefix>,
 ) -> Answer<Listing<CustomerView>> {
-    Ok(Json(queries::page_of_customers(&farebox, filter.prefix.as_deref(), &paging).await?))
+    Ok(Json(queries::page(&farebox, &CustomerFilter::Riders { prefix: filter.prefix }, &paging).await?))
 }
 
 /// Get a customer's contact data and ride count

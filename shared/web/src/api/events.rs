@@ -1,6 +1,8 @@
+//! Takes in rides and payments.
+
 use axum::http::StatusCode;
 use axum::{Extension, Json};
-use farebox_contract::Invalid;
+use farebox_contract::{Code, Invalid};
 use farebox_operations::commands;
 use farebox_platform::delivery::Outcome;
 use serde::Serialize;
@@ -11,7 +13,7 @@ use utoipa_axum::routes;
 
 use crate::App;
 use crate::input::Text;
-use crate::problem::{self, Problem};
+use crate::problem::Problem;
 
 /// A hundred calls to the bus, which end well before the gateway gives up.
 pub const MAX_EVENTS: usize = 1000;
@@ -32,7 +34,7 @@ pub enum EventResult {
     /// farebox has it, and it will count once however often it is sent.
     Accepted,
     /// It stands in quarantine. Sending it again as it is will not help.
-    Rejected { field: Option<String>, detail: String },
+    Rejected { code: Code, field: Option<String>, detail: String },
     /// farebox may not have it. Send it again.
     Retry,
 }
@@ -42,7 +44,8 @@ impl From<&Outcome<()>> for EventResult {
         match outcome {
             Outcome::Done(()) | Outcome::Ignored => Self::Accepted,
             Outcome::Rejected(reason) => {
-                Self::Rejected { field: problem::field_of(reason), detail: problem::shortened(&reason.to_string()) }
+                let Problem { field, detail, .. } = Problem::from(reason.clone());
+                Self::Rejected { code: reason.code, field, detail }
             }
             Outcome::Retry(_) => Self::Retry,
         }
@@ -59,7 +62,8 @@ impl From<&Outcome<()>> for EventResult {
 async fn send_events(Extension(farebox): App, Text(json): Text) -> Result<(StatusCode, Json<EventResults>), Problem> {
     let outcomes = commands::take_in(&farebox, split(&json)?).await;
     let results: Vec<_> = outcomes.iter().map(EventResult::from).collect();
-    let (mut rejected, mut fault) = (Vec::new(), None);
+    let mut rejected = Vec::new();
+    let mut fault = None;
     for outcome in outcomes {
         match outcome {
             Outcome::Rejected(reason) => rejected.push(reason),
@@ -81,9 +85,10 @@ async fn send_events(Extension(farebox): App, Text(json): Text) -> Result<(Statu
 
 /// Each keeps its own text, so that quarantine shows what was sent.
 fn split(json: &str) -> Result<Vec<String>, Problem> {
-    let events: Result<Vec<&RawValue>, _> = match json.trim_start().starts_with('[') {
-        true => serde_json::from_str(json),
-        false => serde_json::from_str(json).map(|one| vec![one]),
+    let events: Result<Vec<&RawValue>, _> = if json.trim_start().starts_with('[') {
+        serde_json::from_str(json)
+    } else {
+        serde_json::from_str(json).map(|one| vec![one])
     };
     let events = events.map_err(|error| Invalid::whole(format!("the body is not valid JSON: {error}")))?;
     if events.len() > MAX_EVENTS {

@@ -1,12 +1,14 @@
+//! Invoices, their commands and their documents.
+
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::{Extension, Json};
-use farebox_contract::{Invalid, InvoiceCommandCompleted, check_id};
+use farebox_contract::{Code, Invalid, InvoiceCommandCompleted, check_id};
 use farebox_documents::Format;
 use farebox_invoicing::{Instruction, Request, Summary};
-use farebox_operations::commands;
-use farebox_operations::queries;
-use farebox_operations::{DocumentFile, Farebox, HistoryEntry, InvoiceLine, Listing, Paging};
+use farebox_operations::commands::{self, CommandOutcome};
+use farebox_operations::queries::{self, HistoryOf, LinesOf};
+use farebox_operations::{DocumentFile, Farebox, HistoryEntry, InvoiceFilter, InvoiceLine, Listing, Paging};
 use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::router::OpenApiRouter;
@@ -46,7 +48,7 @@ struct Named {
 #[utoipa::path(get, path = "/v1/invoices", params(OfCustomer, Paging),
     responses((status = 200, body = Listing<Summary>)))]
 async fn list_invoices(Extension(farebox): App, Paged(filter, paging): Paged<OfCustomer>) -> Answer<Listing<Summary>> {
-    Ok(Json(queries::page_of_invoices(&farebox, filter.customer_id.as_deref(), &paging).await?))
+    Ok(Json(queries::page(&farebox, &InvoiceFilter::newest_first(filter.customer_id), &paging).await?))
 }
 
 /// Get an invoice, a credit note or a draft
@@ -62,7 +64,7 @@ async fn list_invoice_lines(
     Extension(farebox): App,
     Paged(named, paging): Paged<Named>,
 ) -> Answer<Listing<InvoiceLine>> {
-    Ok(Json(queries::page_of_lines(&farebox, &named.invoice, &paging).await?))
+    Ok(Json(queries::page(&farebox, &LinesOf(named.invoice), &paging).await?))
 }
 
 /// List an invoice's events, oldest first
@@ -72,7 +74,7 @@ async fn list_invoice_history(
     Extension(farebox): App,
     Paged(named, paging): Paged<Named>,
 ) -> Answer<Listing<HistoryEntry>> {
-    Ok(Json(queries::page_of_history(&farebox, &named.invoice, &paging).await?))
+    Ok(Json(queries::page(&farebox, &HistoryOf(named.invoice), &paging).await?))
 }
 
 /// Send an invoice a command
@@ -96,11 +98,16 @@ async fn send_invoice_command(
 }
 
 pub async fn carry_out(farebox: &Farebox, request: &Request) -> Result<InvoiceCommandCompleted, Problem> {
-    let reused = Invalid::field(IDEMPOTENCY_KEY, "was used for a different request, so this one was not carried out");
-    match commands::execute_once(&farebox, request).await? {
-        None => Err(Problem::invalid(StatusCode::UNPROCESSABLE_ENTITY, &reused)),
-        Some(InvoiceCommandCompleted { reason: Some(reason), .. }) => Err(Problem::new(StatusCode::CONFLICT, reason)),
-        Some(accepted) => Ok(accepted),
+    match commands::execute_once(farebox, request).await? {
+        CommandOutcome::Accepted(completed) => Ok(completed),
+        CommandOutcome::Refused(refusal) => {
+            Err(Problem::with_code(StatusCode::CONFLICT, refusal.code, refusal.message))
+        }
+        CommandOutcome::IdReused => {
+            let reused =
+                Invalid::field(IDEMPOTENCY_KEY, "was used for a different request, so this one was not carried out");
+            Err(Problem::invalid(StatusCode::UNPROCESSABLE_ENTITY, &reused.with_code(Code::CommandIdReused)))
+        }
     }
 }
 
@@ -119,11 +126,10 @@ async fn get_invoice_ubl(Extension(farebox): App, Query(named): Query<Named>) ->
 }
 
 async fn document(farebox: &Farebox, number: &str, format: Format) -> Result<Response, Problem> {
-    let file = commands::render(&farebox, number, format).await?;
+    let file = commands::render(farebox, number, format).await?;
     if file.bytes.len() > MAX_DOCUMENT_BYTES {
-        let detail =
-            "the document is larger than the API's limit of 4 MB; get it with `farebox invoice` or in the console";
-        return Err(Problem::new(StatusCode::CONFLICT, detail));
+        let message = "the document is larger than the API's limit of 4 MB";
+        return Err(Problem::with_code(StatusCode::CONFLICT, Code::DocumentTooLarge, message));
     }
     Ok(attachment(file, format))
 }

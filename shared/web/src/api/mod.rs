@@ -10,6 +10,7 @@ mod invoices;
 mod notifications;
 mod openapi;
 mod quarantine;
+mod remedy;
 
 use std::sync::LazyLock;
 
@@ -17,9 +18,9 @@ use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use axum::{Extension, Json, Router};
-use farebox_operations::jobs;
-use farebox_operations::{Figures, Listing, Paging};
-use farebox_platform::{Error, Fault};
+use farebox_operations::queries::{self, List};
+use farebox_operations::{Farebox, Figures, Paging};
+use farebox_platform::Fault;
 use serde::{Deserialize, Serialize};
 use utoipa::IntoParams;
 use utoipa_axum::router::OpenApiRouter;
@@ -27,6 +28,7 @@ use utoipa_axum::routes;
 
 pub use events::EventResult;
 pub use invoices::{attachment, carry_out};
+pub use remedy::remedy;
 
 use crate::App;
 use crate::problem::Problem;
@@ -78,16 +80,13 @@ pub fn router() -> Router {
 /// Rides and revenue by day, and receivables by age
 #[utoipa::path(get, path = "/v1/figures", responses((status = 200, description = "As last computed", body = Figures)))]
 async fn get_figures(Extension(farebox): App) -> Answer<Figures> {
-    Ok(Json(jobs::figures(&farebox).await?))
+    Ok(Json(queries::figures(&farebox).await?))
 }
 
 /// Reads a page, and a shorter one if its items are too large for one response.
-async fn page<T: Serialize, Reading>(mut paging: Paging, read: impl Fn(Paging) -> Reading) -> Result<Response, Problem>
-where
-    Reading: Future<Output = Result<Listing<T>, Error>>,
-{
+async fn page(farebox: &Farebox, list: &impl List<Item: Serialize>, mut paging: Paging) -> Result<Response, Problem> {
     loop {
-        let json = serde_json::to_vec(&read(paging.clone()).await?).map_err(Fault::new)?;
+        let json = serde_json::to_vec(&queries::page(farebox, list, &paging).await?).map_err(Fault::new)?;
         if json.len() <= MAX_PAGE_BYTES || paging.limit() == 1 {
             return Ok(([(header::CONTENT_TYPE, "application/json")], json).into_response());
         }

@@ -1,8 +1,10 @@
+//! Messages that may or may not have been sent.
+
 use axum::http::StatusCode;
 use axum::{Extension, Json};
 use farebox_operations::commands;
 use farebox_operations::queries;
-use farebox_operations::{Listing, NotificationView, Paging};
+use farebox_operations::{Listing, NotificationFilter, NotificationView, Paging};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
@@ -25,14 +27,14 @@ async fn list_unknown_messages(
     Extension(farebox): App,
     Paged(_, paging): Paged<NoFilter>,
 ) -> Answer<Listing<NotificationView>> {
-    Ok(Json(queries::page_of_unknown_messages(&farebox, &paging).await?))
+    Ok(Json(queries::page(&farebox, &NotificationFilter::unknown(), &paging).await?))
 }
 
 /// Send an unknown message again
 #[utoipa::path(post, path = "/v1/notifications/resend", params(Entry),
     responses((status = 204, description = "It waits to be sent")))]
 async fn resend_message(Extension(farebox): App, Query(entry): Query<Entry>) -> Result<StatusCode, Problem> {
-    commands::resolve_message(&farebox, &entry.id, false).await?;
+    commands::resend_unknown_message(&farebox, &entry.id).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -40,6 +42,6 @@ async fn resend_message(Extension(farebox): App, Query(entry): Query<Entry>) -> 
 #[utoipa::path(post, path = "/v1/notifications/confirm", params(Entry),
     responses((status = 204, description = "It counts as sent")))]
 async fn confirm_message(Extension(farebox): App, Query(entry): Query<Entry>) -> Result<StatusCode, Problem> {
-    commands::resolve_message(&farebox, &entry.id, true).await?;
+    commands::confirm_unknown_message(&farebox, &entry.id).await?;
     Ok(StatusCode::NO_CONTENT)
 }

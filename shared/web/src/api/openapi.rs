@@ -17,7 +17,7 @@ const PROBLEMS: [(&str, &str); 9] = [
     ("401", "The token is missing or wrong"),
     ("403", "The caller, the Host or the Origin is not allowed"),
     ("404", "There is no such thing"),
-    ("409", "The state forbids it; `detail` says what would have to change"),
+    ("409", "The state forbids it; `code` says why, and `detail` what would have to change"),
     ("408", "The body did not arrive in time"),
     ("413", "The body is past the limit"),
     ("422", "Every event was rejected, or the Idempotency-Key belongs to another request"),

@@ -1,9 +1,11 @@
+//! What was set aside, and what can be done with it.
+
 use axum::http::StatusCode;
 use axum::response::Response;
 use axum::{Extension, Json};
 use farebox_billing::Reason;
 use farebox_operations::commands;
-use farebox_operations::queries;
+
 use farebox_operations::{ChargeView, Listing, Paging, QuarantineFilter, QuarantineView, RetryReport};
 use farebox_platform::Actor;
 use serde::Deserialize;
@@ -41,8 +43,7 @@ impl From<Entry> for QuarantineFilter {
 /// List what was set aside, in no promised order
 #[utoipa::path(get, path = "/v1/quarantine", params(Paging), responses((status = 200, body = Listing<QuarantineView>)))]
 async fn list_quarantine(Extension(farebox): App, Paged(_, paging): Paged<NoFilter>) -> Result<Response, Problem> {
-    let farebox = &farebox;
-    page(paging, |paging| async move { queries::page_of_quarantine(&farebox, &paging).await }).await
+    page(&farebox, &QuarantineFilter::default(), paging).await
 }
 
 /// Deliver an entry again

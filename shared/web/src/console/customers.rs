@@ -1,14 +1,16 @@
+//! The list of customers, and one customer's page.
+
 use axum::Extension;
 use farebox_contract::Money;
 use farebox_customers::Contact;
-use farebox_operations::queries;
-use farebox_operations::{ChargeView, CustomerView, Paging};
+use farebox_operations::queries::{self, CustomerFilter, Order};
+use farebox_operations::{ChargeFilter, ChargeView, CustomerView, InvoiceFilter, Paging};
 use jiff::tz::TimeZone;
 use maud::{Markup, html};
 
 use super::layout::{Page, Shown};
 use super::parts::{
-    address, customer_table, duration, empty, grouped, invoice_table, link, moment, money, pager, tile,
+    CustomerColumn, address, customer_table, duration, empty, grouped, invoice_table, link, moment, money, pager, tile,
 };
 use super::{Anything, Id};
 use crate::App;
@@ -17,7 +19,7 @@ use crate::input::Paged;
 const NEWEST_INVOICES: usize = 6;
 
 pub async fn list(Extension(farebox): App, Paged(_, paging): Paged<Anything>) -> Shown {
-    let customers = queries::page_of_customers(&farebox, None, &paging).await?;
+    let customers = queries::page(&farebox, &CustomerFilter::Riders { prefix: None }, &paging).await?;
     let content = html! {
         h1 { "Customers" }
         div.card { (customer_table(&customers.items)) (pager("/customers", &paging, &customers)) }
@@ -27,10 +29,13 @@ pub async fn list(Extension(farebox): App, Paged(_, paging): Paged<Anything>) ->
 
 pub async fn show(Extension(farebox): App, Paged(Id { id }, paging): Paged<Id>) -> Shown {
     let CustomerView { contact, rides } = queries::known_customer(&farebox, &id).await?;
-    let invoices =
-        queries::page_of_invoices(&farebox, Some(&id), &Paging { cursor: None, limit: Some(NEWEST_INVOICES) }).await?;
-    let charges = queries::page_of_charges(&farebox, Some(&id), &paging).await?;
-    let (balance, zone) = (queries::balance(&farebox, &id).await?, farebox.zone().await?);
+    let their_invoices = InvoiceFilter::newest_first(Some(id.clone()));
+    let invoices = queries::page(&farebox, &their_invoices, &Paging::first(NEWEST_INVOICES)).await?;
+    let their_charges =
+        ChargeFilter { customer: Some(id.clone()), order: Order::NewestFirst, ..ChargeFilter::default() };
+    let charges = queries::page(&farebox, &their_charges, &paging).await?;
+    let balance = queries::balance(&farebox, &id).await?;
+    let zone = farebox.zone().await?;
     let content = html! {
         p.kind { "Customer" @if contact.name.is_some() { " " bdi { (id) } } }
         h1 { (contact.name.as_ref().unwrap_or(&id)) }
@@ -44,7 +49,7 @@ pub async fn show(Extension(farebox): App, Paged(Id { id }, paging): Paged<Id>) 
         }
         section.card {
             h2 { "Invoices" }
-            (invoice_table(&invoices.items, false))
+            (invoice_table(&invoices.items, CustomerColumn::Hidden))
             @if invoices.next_cursor.is_some() {
                 nav.pager { a.button href=(address("/customer/invoices", &id)) { "All invoices" } }
             }
@@ -57,11 +62,11 @@ pub async fn show(Extension(farebox): App, Paged(Id { id }, paging): Paged<Id>) 
 }
 
 pub async fn invoices(Extension(farebox): App, Paged(Id { id }, paging): Paged<Id>) -> Shown {
-    let invoices = queries::page_of_invoices(&farebox, Some(&id), &paging).await?;
+    let invoices = queries::page(&farebox, &InvoiceFilter::newest_first(Some(id.clone())), &paging).await?;
     let content = html! {
         h1 { "Invoices of " (link("/customer", &id)) }
         div.card {
-            (invoice_table(&invoices.items, false)) (pager(&address("/customer/invoices", &id), &paging, &invoices))
+            (invoice_table(&invoices.items, CustomerColumn::Hidden)) (pager(&address("/customer/invoices", &id), &paging, &invoices))
         }
     };
     Ok(Page::new("/customers", id, content))

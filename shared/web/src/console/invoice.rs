@@ -1,18 +1,25 @@
+//! The list of invoices, and one invoice's page.
+
 use axum::Extension;
 use axum::response::{Redirect, Response};
 use farebox_contract::{Currency, Invalid, Money};
 use farebox_documents::Format;
 use farebox_invoicing::{DocumentKind, Instruction, Request, Subject};
 use farebox_operations::commands;
-use farebox_operations::queries;
-use farebox_operations::{HistoryEntry, InvoiceLine};
+use farebox_operations::queries::{self, HistoryOf, LinesOf};
+use farebox_operations::{HistoryEntry, InvoiceFilter, InvoiceLine};
+use farebox_platform::Actor;
+use futures::TryStreamExt;
 use jiff::tz::TimeZone;
 use maud::{Markup, html};
 use serde::Deserialize;
 
 use super::layout::{Done, Page, Shown};
-use super::parts::{address, day, empty, invoice_table, link, moment, money, pager, reference, status, tile};
-use super::{Anything, Id};
+use super::parts::{
+    CustomerColumn, address, day, empty, invoice_table, link, moment, money, pager, reason_and_author_fields,
+    reference, status, tile,
+};
+use super::{Anything, Author, Id};
 use crate::api::{attachment, carry_out};
 use crate::input::{Form, Paged, Query};
 use crate::problem::Problem;
@@ -27,22 +34,29 @@ pub struct Credit {
     /// A line's number, or [`WHOLE`].
     what: String,
     reason: String,
+    author: Option<String>,
 }
 
 pub async fn list(Extension(farebox): App, Paged(_, paging): Paged<Anything>) -> Shown {
-    let invoices = queries::page_of_invoices(&farebox, None, &paging).await?;
+    let invoices = queries::page(&farebox, &InvoiceFilter::newest_first(None), &paging).await?;
     let content = html! {
         h1 { "Invoices" }
-        div.card { (invoice_table(&invoices.items, true)) (pager("/invoices", &paging, &invoices)) }
+        div.card { (invoice_table(&invoices.items, CustomerColumn::Shown)) (pager("/invoices", &paging, &invoices)) }
     };
     Ok(Page::new("/invoices", "Invoices", content))
 }
 
-pub async fn show(Extension(farebox): App, Paged(Id { id }, paging): Paged<Id>) -> Shown {
-    let (invoice, zone) = (queries::summary(&farebox, &id).await?, farebox.zone().await?);
-    let (name, currency) = (reference(&invoice), invoice.currency);
-    let (lines, history) =
-        (queries::page_of_lines(&farebox, name, &paging).await?, queries::invoice_history(&farebox, name).await?);
+pub async fn show(
+    Extension(farebox): App,
+    Extension(Author(author)): Extension<Author>,
+    Paged(Id { id }, paging): Paged<Id>,
+) -> Shown {
+    let invoice = queries::summary(&farebox, &id).await?;
+    let name = reference(&invoice);
+    let currency = invoice.currency;
+    let zone = farebox.zone().await?;
+    let lines = queries::page(&farebox, &LinesOf(name.to_owned()), &paging).await?;
+    let history: Vec<_> = queries::all(&farebox, HistoryOf(name.to_owned())).await?.try_collect().await?;
     let content = html! {
         div.heading {
             div {
@@ -78,7 +92,7 @@ pub async fn show(Extension(farebox): App, Paged(Id { id }, paging): Paged<Id>) 
             div {
                 section.card { h2 { "History" } (timeline(&history, &zone)) }
                 @if invoice.number.is_some() && invoice.kind == DocumentKind::Invoice {
-                    (credit_form(name, &lines.items, currency)?)
+                    (credit_form(name, &lines.items, currency, &author)?)
                 }
             }
         }
@@ -91,8 +105,14 @@ pub async fn credit(
     Query(Id { id }): Query<Id>,
     Form(form): Form<Credit>,
 ) -> Result<Redirect, Problem> {
-    let line = (form.what != WHOLE).then(|| form.what.parse()).transpose();
-    let line = line.map_err(|_| Invalid::field("what", "choose a line, or the whole invoice"))?;
+    let line = match form.what.as_str() {
+        WHOLE => None,
+        number => Some(number.parse().map_err(|_| Invalid::field("what", "choose a line, or the whole invoice"))?),
+    };
+    let farebox = match &form.author {
+        Some(author) => farebox.acting_as(Actor::new(author)?),
+        None => farebox,
+    };
     let command = Instruction::Credit { line, reason: form.reason };
     let result = carry_out(&farebox, &Request { command_id: form.key, invoice: id.clone(), command }).await?;
     Ok(Done::Credited.and_go_to(&address("/invoice", &result.number.unwrap_or(id))))
@@ -132,25 +152,31 @@ fn line_table(lines: &[InvoiceLine], currency: Currency, zone: &TimeZone) -> Mar
     }
 }
 
+/// `PaymentRecorded` becomes "Payment recorded".
+fn in_words(event: &str) -> String {
+    let mut words = String::new();
+    for letter in event.chars() {
+        if letter.is_uppercase() && !words.is_empty() {
+            words.push(' ');
+            words.extend(letter.to_lowercase());
+        } else {
+            words.push(letter);
+        }
+    }
+    words
+}
+
 fn timeline(history: &[HistoryEntry], zone: &TimeZone) -> Markup {
-    // PaymentRecorded becomes "Payment recorded".
-    let in_words = |event: &str| {
-        let word = |(index, c): (usize, char)| match index > 0 && c.is_uppercase() {
-            true => format!(" {}", c.to_lowercase()),
-            false => c.to_string(),
-        };
-        event.char_indices().map(word).collect::<String>()
-    };
     html! {
         ol.history { @for entry in history { li {
             strong { (in_words(entry.event)) }
             p { (entry.details) }
-            p.muted { (moment(entry.at, zone)) }
+            p.muted { @if let Some(author) = &entry.author { bdi { (author) } " · " } (moment(entry.at, zone)) }
         } } }
     }
 }
 
-fn credit_form(number: &str, lines: &[InvoiceLine], currency: Currency) -> Result<Markup, Problem> {
+fn credit_form(number: &str, lines: &[InvoiceLine], currency: Currency, author: &str) -> Result<Markup, Problem> {
     Ok(html! {
         form.card.stacked method="post" action=(address("/invoice", number)) {
             h2 { "Credit" }
@@ -165,7 +191,7 @@ fn credit_form(number: &str, lines: &[InvoiceLine], currency: Currency) -> Resul
                     }
                 }
             }
-            label { "Reason, which the customer sees" input name="reason" maxlength="500" required; }
+            (reason_and_author_fields(author))
             p.muted { "A credit note takes the next number and cannot be undone." }
             button.primary { "Issue credit note" }
         }

@@ -11,6 +11,7 @@ use serde::Deserialize;
 use strum::{EnumString, IntoStaticStr};
 
 use super::is_page;
+use super::remedy::remedy;
 use crate::problem::Problem;
 
 const SECTIONS: [(&str, &str); 5] = [
@@ -124,7 +125,8 @@ fn trouble(problem: &Problem) -> Page {
     let title = if problem.status == 404 { "Not found" } else { "That did not work" };
     let content = html! {
         h1 { (title) }
-        p.notice.bad role="alert" { (problem.detail) }
+        p.notice.bad role="alert" { (problem.message) }
+        @if let Some(remedy) = problem.code.and_then(remedy) { p { (remedy) } }
         p.muted { "Your browser’s Back button returns to where you were." }
     };
     Page::new("", title, content)

@@ -1,5 +1,8 @@
+//! Messages that may or may not have been sent.
+
 use axum::Extension;
 use axum::response::Redirect;
+use farebox_operations::NotificationFilter;
 use farebox_operations::commands;
 use farebox_operations::queries;
 use maud::html;
@@ -12,7 +15,8 @@ use crate::input::{Paged, Query};
 use crate::problem::Problem;
 
 pub async fn list(Extension(farebox): App, Paged(_, paging): Paged<Anything>) -> Shown {
-    let (messages, zone) = (queries::page_of_unknown_messages(&farebox, &paging).await?, farebox.zone().await?);
+    let messages = queries::page(&farebox, &NotificationFilter::unknown(), &paging).await?;
+    let zone = farebox.zone().await?;
     let content = html! {
         div.heading { div {
             h1 { "Unknown messages" }
@@ -41,11 +45,11 @@ pub async fn list(Extension(farebox): App, Paged(_, paging): Paged<Anything>) ->
 }
 
 pub async fn resend(Extension(farebox): App, Query(Id { id }): Query<Id>) -> Result<Redirect, Problem> {
-    commands::resolve_message(&farebox, &id, false).await?;
+    commands::resend_unknown_message(&farebox, &id).await?;
     Ok(Done::Resent.and_go_to("/messages"))
 }
 
 pub async fn confirm(Extension(farebox): App, Query(Id { id }): Query<Id>) -> Result<Redirect, Problem> {
-    commands::resolve_message(&farebox, &id, true).await?;
+    commands::confirm_unknown_message(&farebox, &id).await?;
     Ok(Done::Confirmed.and_go_to("/messages"))
 }

@@ -8,6 +8,7 @@ mod messages;
 mod overview;
 mod parts;
 mod quarantine;
+mod remedy;
 mod ride;
 mod search;
 

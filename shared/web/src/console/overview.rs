@@ -1,3 +1,5 @@
+//! The first page: rides and revenue by day, and receivables by age.
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use axum::Extension;
@@ -6,7 +8,7 @@ use farebox_contract::{Currency, Invalid, Money};
 use farebox_invoicing::views::Ageing;
 use farebox_operations::jobs;
 use farebox_operations::queries;
-use farebox_operations::{DayFigure, Figures, Paging};
+use farebox_operations::{DayFigure, Figures, NotificationFilter, Paging, QuarantineFilter};
 use jiff::civil::Date;
 use jiff::{SignedDuration, ToSpan};
 use maud::{Markup, html};
@@ -34,13 +36,14 @@ pub async fn show(Extension(farebox): App, Query(asked): Query<Asked>) -> Shown 
     if !LENGTHS.contains(&length) {
         return Err(Invalid::field("days", "must be 30, 90 or 365").into());
     }
-    let (Figures { as_of, days, receivables }, zone) = (jobs::figures(&farebox).await?, farebox.zone().await?);
+    let Figures { as_of, days, receivables } = queries::figures(&farebox).await?;
+    let zone = farebox.zone().await?;
     let to = asked.to.or(days.last().map(|last| last.day)).unwrap_or(farebox.today().await?);
     let from = to.saturating_sub((length - 1).days());
     let shown: Vec<_> = days.iter().filter(|figure| (from..=to).contains(&figure.day)).collect();
     let currencies: BTreeSet<_> = shown.iter().map(|figure| figure.currency).collect();
-    let quarantine = queries::page_of_quarantine(&farebox, &Paging { cursor: None, limit: Some(1) }).await?;
-    let unknown = queries::page_of_unknown_messages(&farebox, &Paging::default()).await?;
+    let quarantine = queries::page(&farebox, &QuarantineFilter::default(), &Paging::first(1)).await?;
+    let unknown = queries::page(&farebox, &NotificationFilter::unknown(), &Paging::default()).await?;
     let period = |length: i16, to: Date| format!("/?days={length}&to={to}");
     let content = html! {
         @if !quarantine.items.is_empty() {
@@ -105,8 +108,8 @@ fn takings(figures: &[&DayFigure], currency: Currency, from: Date, to: Date) -> 
     let rides: i64 = figures.values().map(|figure| figure.rides).sum();
     let average = Money::round_minor(rust_decimal::Decimal::from(revenue) / rust_decimal::Decimal::from(rides.max(1)))?;
     let units = |amount| Money::new(amount, currency).units();
-    let (axis, exact) =
-        (|amount| grouped(units(amount).normalize()), |amount| format!("{} {currency}", grouped(units(amount))));
+    let axis = |amount| grouped(units(amount).normalize());
+    let exact = |amount| format!("{} {currency}", grouped(units(amount)));
     Ok(html! {
         div.tiles {
             (tile("Revenue", money(revenue, currency)))

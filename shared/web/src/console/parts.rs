@@ -22,8 +22,12 @@ pub fn link(path: &str, id: &str) -> Markup {
 /// A number with its thousands set apart.
 pub fn grouped(number: impl Display) -> String {
     let mut text = number.to_string();
-    let (first, end) = (usize::from(text.starts_with('-')), text.find('.').unwrap_or(text.len()));
-    (first + 1..end).rev().skip(2).step_by(3).for_each(|place| text.insert(place, ','));
+    let first_digit = usize::from(text.starts_with('-'));
+    let mut group_start = text.find('.').unwrap_or(text.len());
+    while group_start > first_digit + 3 {
+        group_start -= 3;
+        text.insert(group_start, ',');
+    }
     text
 }
 
@@ -83,7 +87,14 @@ pub fn status(summary: &Summary) -> Markup {
     html! { span.badge.(status) { (status.replace('-', " ")) } }
 }
 
-pub fn invoice_table(invoices: &[Summary], with_customers: bool) -> Markup {
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum CustomerColumn {
+    Shown,
+    Hidden,
+}
+
+pub fn invoice_table(invoices: &[Summary], customer_column: CustomerColumn) -> Markup {
+    let with_customers = customer_column == CustomerColumn::Shown;
     html! {
         @if invoices.is_empty() { (empty("No invoices yet. Closing a month issues them.")) } @else {
             table {

@@ -1,3 +1,5 @@
+//! What was set aside, with a form for each thing that can be done with it.
+
 use axum::Extension;
 use axum::response::Redirect;
 use farebox_billing::Reason;
@@ -37,7 +39,8 @@ pub async fn list(
     Paged(_, mut paging): Paged<Anything>,
 ) -> Shown {
     paging.limit.get_or_insert(ENTRIES_ON_A_PAGE);
-    let (entries, zone) = (queries::page_of_quarantine(&farebox, &paging).await?, farebox.zone().await?);
+    let entries = queries::page(&farebox, &QuarantineFilter::default(), &paging).await?;
+    let zone = farebox.zone().await?;
     let content = html! {
         div.heading {
             div {
@@ -57,7 +60,7 @@ pub async fn list(
 fn card(entry: &QuarantineView, author: &str, zone: &TimeZone) -> Markup {
     let action = |verb| address(&format!("/quarantine/{verb}"), &entry.id);
     let shown = &entry.text[..entry.text.floor_char_boundary(SHOWN_BYTES)];
-    let conflicting = entry.rental_id.as_ref().filter(|_| entry.reason.contains("quarantine accept"));
+
     html! {
         article.card.entry {
             h2 { (entry.reason) }
@@ -65,11 +68,13 @@ fn card(entry: &QuarantineView, author: &str, zone: &TimeZone) -> Markup {
             pre { (shown) @if shown.len() < entry.bytes { "… (" (grouped(entry.bytes)) " bytes in all)" } }
             div.actions {
                 form method="post" action=(action("retry")) { button { "Retry" } }
-                @if let Some(rental) = conflicting {
+                @if entry.acceptable {
                     details {
                         summary.button { "Accept…" }
                         form.stacked method="post" action=(action("accept")) {
-                            p { "This takes the place of the ride that was charged as " (link("/ride", rental)) "." }
+                            @if let Some(rental) = &entry.rental_id {
+                                p { "This takes the place of the ride that was charged as " (link("/ride", rental)) "." }
+                            }
                             (reason_and_author_fields(author))
                             button.primary { "Accept the correction" }
                         }

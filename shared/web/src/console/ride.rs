@@ -1,3 +1,5 @@
+//! One ride's page, with its price and its adjustments.
+
 use axum::Extension;
 use axum::response::Redirect;
 use farebox_billing::Reason;
@@ -30,7 +32,8 @@ pub async fn show(
     Extension(Author(author)): Extension<Author>,
     Query(Id { id }): Query<Id>,
 ) -> Shown {
-    let (charge, zone) = (queries::charge(&farebox, &id).await?, farebox.zone().await?);
+    let charge = queries::charge(&farebox, &id).await?;
+    let zone = farebox.zone().await?;
     let content = html! {
         p.kind { "Ride of " (link("/customer", &charge.customer_id)) }
         h1 { (id) }
@@ -88,9 +91,8 @@ pub async fn adjust(
     Query(Id { id }): Query<Id>,
     Form(new): Form<NewPrice>,
 ) -> Result<Redirect, Problem> {
-    let amount = Money::parse(&new.amount, queries::charge(&farebox, &id).await?.currency)?;
     let farebox = farebox.acting_as(Actor::new(&new.author)?);
-    commands::adjust_to(&farebox, &id, amount, &Reason::new(&new.reason)?).await?;
+    commands::adjust(&farebox, &id, &new.amount, &Reason::new(&new.reason)?).await?;
     Ok(Done::Adjusted.and_go_to(&address("/ride", &id)))
 }
 

@@ -1,3 +1,5 @@
+//! The search for a customer, a ride or an invoice.
+
 use axum::Extension;
 use axum::response::{IntoResponse, Redirect, Response};
 use farebox_operations::Found;
@@ -7,7 +9,7 @@ use serde::Deserialize;
 
 use super::customers::ride_table;
 use super::layout::Page;
-use super::parts::{address, customer_table, empty, invoice_table, reference};
+use super::parts::{CustomerColumn, address, customer_table, empty, invoice_table, reference};
 use crate::App;
 use crate::input::Query;
 use crate::problem::Problem;
@@ -42,7 +44,7 @@ pub async fn show(Extension(farebox): App, Query(Asked { q }): Query<Asked>) -> 
                 (empty("Nothing found. Give the start of a customer’s id, a whole rental id, or an invoice number."))
             }
         }
-        @if let Some(invoice) = invoice { section.card { h2 { "Invoice" } (invoice_table(&[invoice], true)) } }
+        @if let Some(invoice) = invoice { section.card { h2 { "Invoice" } (invoice_table(&[invoice], CustomerColumn::Shown)) } }
         @if let Some(charge) = charge { section.card { h2 { "Ride" } (ride_table(&[charge], &zone)) } }
         @if !customers.is_empty() {
             section.card {

@@ -48,10 +48,10 @@ impl FromStr for Token {
     type Err = Invalid;
 
     fn from_str(text: &str) -> Result<Self, Invalid> {
-        match !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_graphic()) {
-            true => Ok(Self(text.to_owned())),
-            false => Err(Invalid::whole("must be printable ASCII without spaces, and not empty")),
+        if text.is_empty() || !text.bytes().all(|byte| byte.is_ascii_graphic()) {
+            return Err(Invalid::whole("must be printable ASCII without spaces, and not empty"));
         }
+        Ok(Self(text.to_owned()))
     }
 }
 
@@ -109,13 +109,11 @@ async fn require_session(State(keys): State<Arc<Keys>>, request: Request, next: 
 
 fn unauthorized(request: &Request) -> Response {
     let challenge = [(header::WWW_AUTHENTICATE, "Bearer")];
-    match console::is_page(request.uri()) {
-        true => (StatusCode::UNAUTHORIZED, challenge, console::sign_in(None)).into_response(),
-        false => {
-            let detail = "send the token of `farebox serve` in the header `Authorization: Bearer TOKEN`";
-            (challenge, Problem::new(StatusCode::UNAUTHORIZED, detail)).into_response()
-        }
+    if console::is_page(request.uri()) {
+        return (StatusCode::UNAUTHORIZED, challenge, console::sign_in(None)).into_response();
     }
+    let detail = "send the token of `farebox serve` in the header `Authorization: Bearer TOKEN`";
+    (challenge, Problem::new(StatusCode::UNAUTHORIZED, detail)).into_response()
 }
 
 async fn sign_in(State(keys): State<Arc<Keys>>, Form(given): Form<SignIn>) -> Response {
@@ -129,8 +127,10 @@ async fn sign_in(State(keys): State<Arc<Keys>>, Form(given): Form<SignIn>) -> Re
 
 /// Any port will do, so that a tunnel can use another.
 fn host(headers: &HeaderMap) -> Option<Authority> {
-    let host = text(headers, header::HOST).parse::<Authority>().ok().filter(|host| !host.as_str().contains('@'))?;
-    LOOPBACK_NAMES.iter().any(|name| name.eq_ignore_ascii_case(host.host())).then_some(host)
+    let host: Authority = text(headers, header::HOST).parse().ok()?;
+    let has_user = host.as_str().contains('@');
+    let is_loopback = LOOPBACK_NAMES.iter().any(|name| name.eq_ignore_ascii_case(host.host()));
+    if is_loopback && !has_user { Some(host) } else { None }
 }
 
 fn text(headers: &HeaderMap, name: HeaderName) -> &str {

@@ -13,7 +13,8 @@ use axum::middleware::{Next, from_fn_with_state, map_response};
 use axum::response::Response;
 use axum::{Extension, Router};
 use farebox_operations::Farebox;
-use farebox_platform::Fault;
+use farebox_platform::store::tolerating_newer;
+use farebox_platform::{Actor, Fault};
 use tokio::net::TcpListener;
 use tokio::runtime::Handle;
 use tokio::sync::{RwLock, Semaphore};
@@ -23,7 +24,7 @@ pub use schedule::keep_schedule;
 
 use crate::input::read_body;
 use crate::problem::Problem;
-use crate::{api, console};
+use crate::{api, caller, console};
 
 /// Writers that wait for the store must not use up the threads.
 const WRITES_AT_ONCE: usize = 32;
@@ -44,6 +45,8 @@ pub struct Server {
 struct Workers {
     reader: Farebox,
     writer: Farebox,
+    /// The actor of a form that asks for no name.
+    author: Actor,
     writes: Semaphore,
     at_work: Arc<RwLock<()>>,
 }
@@ -68,7 +71,8 @@ impl Server {
     fn router(self, at_work: Arc<RwLock<()>>) -> Result<Router, Fault> {
         let Self { reader, writer, token, label, author } = self;
         let writes = Semaphore::new(WRITES_AT_ONCE);
-        let workers = Arc::new(Workers { reader, writer: writer.without_sender(), writes, at_work });
+        let actor = Actor::new(&author).map_err(Fault::new)?;
+        let workers = Arc::new(Workers { reader, writer: writer.without_sender(), author: actor, writes, at_work });
         let routes = api::router().merge(console::router()).layer(from_fn_with_state(workers, on_own_thread));
         let framed = routes.layer(from_fn_with_state(Arc::<str>::from(label), console::frame));
         let guarded = access::guard(framed.layer(Extension(console::Author(author))), console::assets(), token)?;
@@ -85,12 +89,13 @@ async fn on_own_thread(State(workers): State<Arc<Workers>>, request: Request, ne
     let _at_work = workers.at_work.read().await;
     // The first rendering of a document may store details of its buyer.
     let is_document = ["/pdf", "/ubl"].iter().any(|format| request.uri().path().ends_with(format));
-    let (farebox, _permit) = match request.method().is_safe() && !is_document {
-        true => (&workers.reader, None),
-        false => (&workers.writer, Some(workers.writes.acquire().await)),
-    };
-    request.extensions_mut().insert(farebox.clone());
-    let answering = tokio::task::spawn_blocking(move || Handle::current().block_on(next.run(request)));
+    let only_reads = request.method().is_safe() && !is_document;
+    let farebox = if only_reads { &workers.reader } else { &workers.writer };
+    let _permit = if only_reads { None } else { Some(workers.writes.acquire().await) };
+    let actor = if console::is_page(request.uri()) { workers.author.clone() } else { caller::unnamed() };
+    request.extensions_mut().insert(farebox.acting_as(actor));
+    let answering =
+        tokio::task::spawn_blocking(move || Handle::current().block_on(tolerating_newer(next.run(request))));
     Ok(answering.await.map_err(Fault::new)?)
 }
 

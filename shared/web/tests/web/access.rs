@@ -62,7 +62,8 @@ async fn a_session_opens_only_the_console_and_does_not_hold_the_token() {
 
 #[tokio::test]
 async fn markup_in_an_id_stays_text() {
-    let (served, id) = (Served::locally(), "\"><img src=x>");
+    let served = Served::locally();
+    let id = "\"><img src=x>";
     served.report([ride(id, id, 60)]).await;
     served.send("POST /v1/events", ride(id, id, 61)).await;
     served.close_november().await;

@@ -1,4 +1,7 @@
+use axum::Extension;
+use farebox_platform::quarantine;
 use farebox_testkit::ride;
+use farebox_web::{Caller, behind_gateway};
 use serde_json::{Value, json};
 
 use crate::{Reply, Served};
@@ -96,4 +99,62 @@ async fn a_customer_who_has_only_a_draft_is_found() {
     assert_eq!(served.get("/search?q=c-9").await.headers["location"], "/customer?id=c-9");
     assert!(served.get("/customer?id=c-9").await.text.contains("/invoice?id=fee"));
     assert_eq!(served.get("/invoice?id=fee").await.status, 200);
+}
+
+#[tokio::test]
+async fn a_refusal_has_its_code_and_each_interface_its_own_remedy() {
+    let served = invoiced().await;
+    for _ in 0..2 {
+        let refused = command(&served, "k-1", "INV-000001", &json!({"type": "credit", "line": 9, "reason": "r"})).await;
+        assert_eq!(refused.json["code"], "unknown-line");
+        assert!(refused.text.contains("/v1/invoice/lines"), "{}", refused.text);
+    }
+    assert_eq!(
+        command(&served, "k-1", "INV-000001", &json!({"type": "issue"})).await.json["code"],
+        "command-id-reused"
+    );
+    assert_eq!(served.get("/v1/quote").await.json["code"], "invalid-input");
+    let api = served.get("/v1/invoice/pdf?invoice=INV-000001").await;
+    assert_eq!(api.json["code"], "details-missing");
+    assert!(api.text.contains("PATCH /v1/customer/contact") && !api.text.contains("farebox "), "{}", api.text);
+    let console = served.get("/invoice/pdf?id=INV-000001").await.text;
+    assert!(console.contains("farebox customers import") && !console.contains("/v1/"), "{console}");
+    let schemas = served.get("/v1/openapi.json").await.json["components"]["schemas"].take();
+    assert!(schemas["Code"]["enum"].as_array().unwrap().contains(&json!("details-missing")));
+}
+
+#[tokio::test]
+async fn only_a_conflict_can_be_accepted_whatever_the_reasons_say() {
+    let served = invoiced().await;
+    let mut unknown_plan = ride("r-9", "c-1", 60);
+    unknown_plan["pricingPlanId"] = json!("quarantine accept");
+    served.send("POST /v1/events", unknown_plan).await;
+    assert!(!served.get("/quarantine").await.text.contains("Accept…"));
+
+    let conflict = served.send("POST /v1/events", ride("r-1", "c-1", 60)).await;
+    assert_eq!(conflict.json["results"][0]["code"], "ride-conflict");
+    for entry in served.world.quarantined().await {
+        quarantine::rewrite(&*served.world.sqlite, &entry.id, &entry.with_reason("other words")).await.unwrap();
+    }
+    for entry in served.get("/v1/quarantine").await.json["items"].as_array().unwrap() {
+        assert_eq!(entry["acceptable"], entry["rentalId"] == "r-1", "{entry}");
+    }
+    assert_eq!(served.get("/quarantine").await.text.matches("Accept…").count(), 1);
+}
+
+#[tokio::test]
+async fn the_history_names_who_gave_each_command() {
+    let mut served = invoiced().await;
+    let credit = |line| json!({"type": "credit", "line": line, "reason": "flat tyre"});
+    command(&served, "k-1", "INV-000001", &credit(1)).await;
+    served.send("POST /invoice?id=INV-000001", "key=k-2&what=2&reason=r&author=Ada").await;
+    let authors = served.all("/v1/invoice/history?invoice=INV-000001&limit=1", "author").await;
+    assert_eq!(authors.first(), Some(&Value::Null));
+    assert!(authors.contains(&json!("api")) && authors.contains(&json!("Ada")), "{authors:?}");
+    assert!(served.get("/invoice?id=INV-000001").await.text.contains("<bdi>Ada</bdi>"));
+
+    let arn = "arn:aws:sts::111122223333:assumed-role/support/bob";
+    served.router = behind_gateway(served.farebox.clone()).layer(Extension(Caller(arn.into())));
+    command(&served, "k-3", "INV-000002", &credit(1)).await;
+    assert_eq!(served.all("/v1/invoice/history?invoice=INV-000002", "author").await.last(), Some(&json!(arn)));
 }

@@ -36,7 +36,8 @@ impl<W: Write> Writer<W> {
     }
 
     pub(super) fn record(&mut self, Record { key, version, count, body, .. }: Record) -> io::Result<()> {
-        let (table, body) = (key.table.to_owned(), BASE64_STANDARD.encode(body));
+        let table = key.table.to_owned();
+        let body = BASE64_STANDARD.encode(body);
         self.records += 1;
         self.line(&Line::Record { table, partition: key.partition, sort: key.sort, version, count, body })
     }
@@ -69,7 +70,7 @@ impl<R: Read> Reader<R> {
         match reader.line() {
             Ok(Line::Farebox { format: FORMAT, export }) => Ok(Self { export, ..reader }),
             Ok(Line::Farebox { .. }) => Err(io::Error::other("it is from a newer farebox: upgrade this one")),
-            _ => Err(io::Error::other("it is not a file that `farebox export` wrote")),
+            _ => Err(io::Error::other("it is not an export of a farebox store")),
         }
     }
 

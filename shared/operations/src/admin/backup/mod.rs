@@ -7,7 +7,7 @@ use std::io::{self, Read, Seek, Write};
 
 use farebox_contract::{Code, Descriptor};
 use farebox_invoicing::Number;
-use farebox_platform::settings::{Hold, Policy};
+use farebox_platform::settings::Hold;
 use farebox_platform::store::{Action, Condition, commit_each, scan};
 use farebox_platform::{Error, Fault};
 use futures::TryStreamExt;
@@ -59,17 +59,20 @@ pub async fn import(farebox: &Farebox, mut input: impl Read + Seek) -> Result<Im
     let unreadable =
         |error: io::Error| Error::refused(Code::UnreadableExport, format!("the file cannot be imported: {error}"));
     // Reading it through first means that a damaged file leaves the store untouched.
-    let mut trial = Reader::new(&mut input).map_err(unreadable)?;
-    while trial.record().map_err(unreadable)?.is_some() {}
-    let importing = Hold::Importing { export: trial.export };
+    let mut first_pass = Reader::new(&mut input).map_err(unreadable)?;
+    while first_pass.record().map_err(unreadable)?.is_some() {}
+    let importing = Hold::Importing { export: first_pass.export };
     if Hold::read(farebox.store()).await?.as_ref() != Some(&importing) {
         refuse_unless_empty(farebox).await?;
         importing.write(farebox.store()).await?;
     }
     let mut reader = input.rewind().and_then(|()| Reader::new(input)).map_err(unreadable)?;
-    let (mut records, mut bytes, mut puts) = (0, 0, Vec::new());
+    let mut records = 0;
+    let mut bytes = 0;
+    let mut puts = Vec::new();
     while let Some(record) = reader.record().map_err(unreadable)? {
-        (records, bytes) = (records + 1, bytes + record.body.len() + RECORD_OVERHEAD);
+        records += 1;
+        bytes += record.body.len() + RECORD_OVERHEAD;
         puts.push(Action::Put(record, Condition::Always));
         if bytes >= BATCH_BYTES {
             commit_each(farebox.store(), std::mem::take(&mut puts)).await?;
@@ -83,7 +86,8 @@ pub async fn import(farebox: &Farebox, mut input: impl Read + Seek) -> Result<Im
 }
 
 async fn refuse_unless_empty(farebox: &Farebox) -> Result<(), Error> {
-    if farebox.platform.settings.policy() == (Policy::Stack { use_builtin_tariff: true }) {
+    let runtime = farebox.platform.runtime;
+    if runtime.consumes_unattended && runtime.uses_builtin_tariff {
         let why = "this stack would charge rides during the import: turn use_builtin_tariff off until it is done";
         return Err(Error::refused(Code::BuiltinTariffInUse, why));
     }

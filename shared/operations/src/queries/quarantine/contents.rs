@@ -5,6 +5,7 @@ use farebox_contract::{Currency, Payload, PaymentProcessed};
 use farebox_intake::Intake;
 use farebox_platform::delivery::Consumer;
 use farebox_platform::quarantine::{CELLS, Entry};
+use jiff::Timestamp;
 use serde_json::Value;
 
 pub(crate) const RIDE_FIELDS: [&str; 12] = [
@@ -45,6 +46,10 @@ impl<'a> Contents<'a> {
             Value::Number(number) => Some(number.to_string()),
             _ => None,
         })
+    }
+
+    pub(crate) fn ended_at(&self) -> Option<Timestamp> {
+        self.field("endedAt")?.parse().ok()
     }
 
     /// The field of a ride or a payment with which the reason finds fault.

@@ -1,18 +1,21 @@
+//! The list of what was set aside.
+
 pub(crate) mod contents;
+pub(crate) mod correction;
 pub(crate) mod owner;
 
-use std::sync::Arc;
-
+use async_trait::async_trait;
 use farebox_platform::Error;
-use farebox_platform::quarantine::{self, Entry};
-use futures::stream::{self, BoxStream};
-use futures::{StreamExt, TryStreamExt, future};
+use farebox_platform::quarantine::{self, ENTRIES, Entry};
+use futures::future;
+use futures::stream::BoxStream;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use crate::queries::quarantine::owner::owner;
-use crate::queries::quarantine::owner::ownership;
+use super::list::{List, Page, all};
+use super::scan::{self, ScanPosition};
 use crate::{Days, Farebox};
+use owner::{owner, ownership};
 
 pub(crate) use contents::Contents;
 pub(crate) use owner::Ownership;
@@ -44,10 +47,12 @@ pub struct QuarantineView {
     pub text: String,
     pub bytes: usize,
     pub sha256: String,
+    /// It is a ride that conflicts with a charged one, and can be accepted in its place.
+    pub acceptable: bool,
 }
 
-impl From<&Entry> for QuarantineView {
-    fn from(entry: &Entry) -> Self {
+impl QuarantineView {
+    fn of(entry: &Entry) -> Self {
         let contents = Contents::of(entry);
         Self {
             id: entry.id.clone(),
@@ -56,48 +61,112 @@ impl From<&Entry> for QuarantineView {
             reason: entry.reason.clone(),
             rental_id: contents.field("rentalId"),
             customer_id: contents.field("customerId"),
-            ended_at: contents.field("endedAt").and_then(|time| time.parse().ok()),
+            ended_at: contents.ended_at(),
             file: entry.origin.as_ref().map(|origin| origin.file.to_string()),
             line: entry.origin.as_ref().map(|origin| origin.line),
             text: entry.text().to_owned(),
             bytes: entry.bytes,
             sha256: entry.sha256.clone(),
+            acceptable: false,
         }
     }
 }
 
-pub async fn quarantine(
-    farebox: &Farebox,
-    filter: QuarantineFilter,
-) -> Result<BoxStream<'_, Result<QuarantineView, Error>>, Error> {
-    Ok(quarantined(farebox, filter).await?.map_ok(|entry| QuarantineView::from(&entry)).boxed())
+#[async_trait]
+impl List for QuarantineFilter {
+    type Item = QuarantineView;
+    type Position = ScanPosition;
+
+    fn name(&self) -> Vec<&str> {
+        vec!["quarantine", "entry#"]
+    }
+
+    async fn read(
+        &self,
+        farebox: &Farebox,
+        after: Option<ScanPosition>,
+        limit: usize,
+    ) -> Result<Page<QuarantineView, ScanPosition>, Error> {
+        let entries = self.entries(farebox, after, limit).await?;
+        let acceptable = correction::acceptable_among(farebox, &entries.items).await?;
+        Ok(entries
+            .map(|entry| QuarantineView { acceptable: acceptable.contains(&entry.id), ..QuarantineView::of(&entry) }))
+    }
+}
+
+impl QuarantineFilter {
+    async fn entries(
+        &self,
+        farebox: &Farebox,
+        after: Option<ScanPosition>,
+        limit: usize,
+    ) -> Result<Page<Entry, ScanPosition>, Error> {
+        let is_on_the_days = self.days.test_of_times(farebox).await?;
+        let mut page = self.candidates(farebox, after, limit).await?;
+        page.items.retain(|entry| {
+            let is_the_rental = self.rental.is_none() || self.rental == Contents::of(entry).field("rentalId");
+            is_the_rental && is_on_the_days(entry.at)
+        });
+        if let Some(customer) = &self.customer {
+            page.items = only_those_of(farebox, customer, page.items).await?;
+        }
+        Ok(page)
+    }
+
+    async fn candidates(
+        &self,
+        farebox: &Farebox,
+        after: Option<ScanPosition>,
+        limit: usize,
+    ) -> Result<Page<Entry, ScanPosition>, Error> {
+        if self.ids.is_empty() {
+            let page = scan::records(farebox.store(), ENTRIES, after, limit).await?;
+            let items = page.items.into_iter().map(|record| ENTRIES.decode(&record)).collect::<Result<_, _>>()?;
+            return Ok(Page { items, next: page.next });
+        }
+        let mut ids = self.ids.clone();
+        ids.sort();
+        ids.dedup();
+        Ok(Page::last(future::try_join_all(ids.iter().map(|id| quarantine::find(farebox.store(), id))).await?))
+    }
+}
+
+async fn only_those_of(farebox: &Farebox, customer: &str, entries: Vec<Entry>) -> Result<Vec<Entry>, Error> {
+    let owner = owner(farebox, customer).await?;
+    let mut theirs = Vec::new();
+    for entry in entries {
+        if ownership(farebox, &Contents::of(&entry), &owner).await? == Ownership::Theirs {
+            theirs.push(entry);
+        }
+    }
+    Ok(theirs)
+}
+
+/// The same list with the entries as they are stored, for the commands that act on them.
+struct StoredEntries(QuarantineFilter);
+
+#[async_trait]
+impl List for StoredEntries {
+    type Item = Entry;
+    type Position = ScanPosition;
+
+    fn name(&self) -> Vec<&str> {
+        self.0.name()
+    }
+
+    async fn read(
+        &self,
+        farebox: &Farebox,
+        after: Option<ScanPosition>,
+        limit: usize,
+    ) -> Result<Page<Entry, ScanPosition>, Error> {
+        self.0.entries(farebox, after, limit).await
+    }
 }
 
 pub(crate) async fn quarantined(
     farebox: &Farebox,
     filter: QuarantineFilter,
 ) -> Result<BoxStream<'_, Result<Entry, Error>>, Error> {
-    let (zone, QuarantineFilter { mut ids, customer, rental, days }) = (farebox.zone().await?, filter);
-    ids.sort();
-    ids.dedup();
-    let named = future::try_join_all(ids.iter().map(|id| quarantine::find(farebox.store(), id))).await?;
-    let entries = match named.is_empty() {
-        true => quarantine::entries(farebox.store()).err_into().boxed(),
-        false => stream::iter(named).map(Ok).boxed(),
-    };
-    let matches = move |entry: &Entry| {
-        let is_the_rental = rental.is_none() || rental == Contents::of(entry).field("rentalId");
-        is_the_rental && days.include_time(entry.at, &zone)
-    };
-    let entries = entries.try_filter(move |entry| future::ready(matches(entry)));
-    let Some(customer) = customer else { return Ok(entries.boxed()) };
-    let owner = Arc::new(owner(farebox, &customer).await?);
-    let if_theirs = move |entry: Entry| {
-        let owner = owner.clone();
-        async move {
-            let ownership = ownership(farebox, &Contents::of(&entry), &owner).await?;
-            Ok((ownership == Ownership::Theirs).then_some(entry))
-        }
-    };
-    Ok(entries.try_filter_map(if_theirs).boxed())
+    all(farebox, StoredEntries(filter)).await
 }

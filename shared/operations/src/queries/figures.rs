@@ -1,0 +1,1 @@
+pub use crate::jobs::figures::figures;
