@@ -33,7 +33,8 @@ impl Release {
     }
 
     fn store(&self) -> Folder {
-        let (folder, mut bytes) = (Folder::new(), Vec::new());
+        let folder = Folder::new();
+        let mut bytes = Vec::new();
         GzDecoder::new(&*self.read("farebox.db.gz")).read_to_end(&mut bytes).unwrap();
         folder.write(STORE, bytes);
         folder

@@ -119,7 +119,10 @@ fn could_be_thousands(units: Decimal) -> bool {
 }
 
 fn within_limit(amount: Option<i64>) -> Result<i64, Overflow> {
-    amount.filter(|amount| (-MAX_MINOR_UNITS..=MAX_MINOR_UNITS).contains(amount)).ok_or(Overflow)
+    match amount {
+        Some(amount) if (-MAX_MINOR_UNITS..=MAX_MINOR_UNITS).contains(&amount) => Ok(amount),
+        _ => Err(Overflow),
+    }
 }
 
 impl fmt::Display for Money {

@@ -40,10 +40,10 @@ impl FromStr for Month {
     type Err = Invalid;
 
     fn from_str(text: &str) -> Result<Self, Invalid> {
-        let first_day = format!("{text}-01").parse().ok().filter(|_| text.len() == "YYYY-MM".len());
-        first_day
-            .map(Self::of)
-            .ok_or_else(|| Invalid::whole(format!("{:?} is not a month such as 2026-11", excerpt(text))))
+        match format!("{text}-01").parse() {
+            Ok(first_day) if text.len() == "YYYY-MM".len() => Ok(Self::of(first_day)),
+            _ => Err(Invalid::whole(format!("{:?} is not a month such as 2026-11", excerpt(text)))),
+        }
     }
 }
 

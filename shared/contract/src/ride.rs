@@ -9,9 +9,7 @@ use serde::{Deserialize, Serialize};
 pub struct Ride {
     pub rental_id: String,
     pub customer_id: String,
-    #[serde(with = "crate::instant")]
     pub started_at: Timestamp,
-    #[serde(with = "crate::instant")]
     pub ended_at: Timestamp,
     pub pricing_plan_id: Option<String>,
     pub distance_meters: Option<Decimal>,

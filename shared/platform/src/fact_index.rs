@@ -52,7 +52,8 @@ pub async fn page(
     after: Option<&Key>,
     limit: usize,
 ) -> Result<(Vec<Key>, Option<Key>), Fault> {
-    let (first, last) = (sort_key(*times.start()), Some(sort_key(*times.end()) + "~"));
+    let first = sort_key(*times.start());
+    let last = Some(sort_key(*times.end()) + "~");
     let page = store.range(&Range { first, last, ..entries(table).range("") }, after, ENTRIES_IN_A_PAGE).await?;
     let mut keys = Vec::new();
     for entry in page.records {
@@ -62,4 +63,12 @@ pub async fn page(
         }
     }
     Ok((keys, page.next))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn an_entry_keeps_its_bytes() {
+        super::entries("billing").assert_bytes(&vec![("fact#1".into(), "a1".into())], b"\x01\x91\x92\xa6fact#1\xa2a1");
+    }
 }

@@ -1,20 +1,20 @@
 //! Where input waits that could not have its effect.
 
+mod records;
 pub mod waitlist;
 
 use farebox_contract::{Code, Invalid, MAX_EVENT_BYTES, fingerprint};
 use futures::stream::BoxStream;
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::delivery::{Checksum, Delivered, Message, Origin, Outcome, UnreadRow};
-use crate::store::{Action, CommitError, Condition, Kind, Store, commit_each};
+use crate::store::{Action, CommitError, Condition, Store, commit_each};
 use crate::{Error, Fault, Platform};
 use waitlist::Turn;
 
-const TABLE: &str = "quarantine";
-pub const ENTRIES: Kind<Entry> = Kind::new(TABLE, "entry");
+pub use records::ENTRIES;
+
 const ID_LENGTH: usize = 16;
 /// For the body and the row together, so that a record fits the store.
 const MAX_TEXT_BYTES: usize = MAX_EVENT_BYTES + 64 * 1024;
@@ -23,7 +23,7 @@ const MAX_CELL_BYTES: usize = 1024;
 pub const CELLS: &str = "cells";
 const MAX_REASON_BYTES: usize = 4 * 1024;
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Entry {
     /// Derives from the consumer and the text, so a message that fails again stands here once.
     pub id: String,
@@ -86,7 +86,8 @@ impl Entry {
     /// The message to deliver again. There is none if it was cut short, or never was JSON.
     pub fn message(&self) -> Option<Message> {
         let message = Message { origin: self.origin.clone(), ..self.body.clone().into() };
-        (!self.body.is_empty() && Self::id_of(&self.consumer, &message) == self.id).then_some(message)
+        let is_whole = !self.body.is_empty() && Self::id_of(&self.consumer, &message) == self.id;
+        if is_whole { Some(message) } else { None }
     }
 
     pub fn with_reason(&self, reason: &str) -> Self {
@@ -142,7 +143,8 @@ fn start_of(text: &str, bytes: usize) -> String {
 
 /// Stores every rejected message. One that cannot be stored becomes a retry, so that it is not lost.
 pub async fn set_aside<Effect>(platform: &Platform, consumer: &str, delivered: &mut [Delivered<Effect>]) {
-    let (mut rejected, mut puts) = (Vec::new(), Vec::new());
+    let mut rejected = Vec::new();
+    let mut puts = Vec::new();
     for Delivered { message, outcome } in delivered {
         if let Outcome::Rejected(reason) = outcome {
             let entry = Entry::new(consumer, message, reason, platform.clock.now());
@@ -169,7 +171,10 @@ pub async fn keep(
 ) -> Result<(), Fault> {
     let entry = Entry::new(consumer, message, reason, platform.clock.now());
     match turn {
-        Some(turn) => waitlist::join(platform, &entry, &turn).await.map_err(Fault::new)?,
+        Some(turn) => waitlist::join(platform, &entry, &turn).await.map_err(|error| match error {
+            Error::Fault(fault) => fault,
+            other => Fault::new(other),
+        })?,
         None => commit_each(&*platform.store, vec![entry.put()]).await?,
     }
     log(consumer, &entry.id);

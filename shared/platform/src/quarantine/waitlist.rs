@@ -5,16 +5,14 @@
 
 use farebox_contract::fingerprint;
 use jiff::{SignedDuration, Timestamp};
-use serde::{Deserialize, Serialize};
 
-use super::{ENTRIES, Entry, TABLE};
-use crate::store::{Condition, Key, Kind, Store};
+use super::records::{COMPLETE, WAITLISTS};
+use super::{ENTRIES, Entry};
+use crate::store::{Condition, Key, Store};
 use crate::{Error, Fault, Platform};
 
-/// By consumer and subject, in the order of `since`.
-const WAITLISTS: Kind<Vec<Place>> = Kind::new(TABLE, "waitlist");
-/// By consumer: it says that the entries from before there were lists have their places.
-const COMPLETE: Kind<()> = Kind::new(TABLE, "waitlists-complete");
+pub use super::records::Place;
+
 const INSTANT: SignedDuration = SignedDuration::from_nanos(1);
 
 /// Which list a message belongs on.
@@ -23,14 +21,6 @@ pub struct Turn {
     pub subject: String,
     /// The sender's id for the message. A mended message with the same id takes the same place.
     pub request_id: Option<String>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Place {
-    pub entry_id: String,
-    pub request_id: Option<String>,
-    /// When it was first set aside. It rises within a list, even if the clock does not.
-    pub since: Timestamp,
 }
 
 fn key(consumer: &str, subject: &str) -> Key {

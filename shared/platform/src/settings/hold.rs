@@ -1,25 +1,8 @@
 //! A restore can rewind invoice numbers and the record of what was mailed, so an imported store starts on hold.
 
-use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
-
+use super::records::{HOLD, Hold};
 use crate::Fault;
-use crate::store::{Condition, Key, Kind, Store};
-
-pub(super) const HOLD: Kind<Hold> = Kind::new("settings", "hold");
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Hold {
-    /// The store is incomplete, so nothing is charged or booked either. Only the export with this id can complete it.
-    Importing {
-        export: String,
-    },
-    /// Rides are charged and booked. Nothing is issued or mailed.
-    Unconfirmed,
-    Lifted {
-        at: Timestamp,
-    },
-}
+use crate::store::{Condition, Key, Store};
 
 impl Hold {
     pub const UNFINISHED_IMPORT: &str = "an import into this store has not finished";

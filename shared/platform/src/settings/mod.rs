@@ -2,6 +2,7 @@
 
 mod cache;
 mod hold;
+mod records;
 mod source;
 mod versions;
 
@@ -13,9 +14,9 @@ use jiff::tz::TimeZone;
 use crate::store::Action;
 
 pub use cache::{CACHE_LIFETIME, Policy, SettingsCache};
-pub use hold::Hold;
+pub use records::{Hold, TABLE};
 pub use source::{Reader, Source, parse_toml};
-pub use versions::{Applied, applied, apply, end_repricing, history, is_repricing, or_defaults};
+pub use versions::{Applied, applied, apply, apply_with, end_repricing, history, is_repricing, or_defaults, overtaken};
 
 /// One service's part of the settings. Its descriptor lists the keys.
 pub trait Section: Sized + Send + Sync + 'static {
@@ -35,7 +36,7 @@ impl Section for () {
 pub struct Settings<S = ()> {
     /// 0 until settings are first applied.
     pub version: u64,
-    /// Nothing may be issued or mailed: see [`Hold`].
+    /// Nothing may reach a customer: see [`Hold`].
     pub on_hold: bool,
     /// For times written without an offset. Months use [`Settings::zone`].
     pub timezone: Option<TimeZone>,
@@ -70,6 +71,8 @@ impl<S> Settings<S> {
 }
 
 pub fn time_zone(name: &str) -> Result<TimeZone, Invalid> {
-    let zone = TimeZone::get(name).ok().filter(|zone| !zone.is_unknown());
-    zone.ok_or_else(|| Invalid::whole(format!("{name:?} is not a time zone; use an IANA name such as Europe/Berlin")))
+    match TimeZone::get(name) {
+        Ok(zone) if !zone.is_unknown() => Ok(zone),
+        _ => Err(Invalid::whole(format!("{name:?} is not a time zone; use an IANA name such as Europe/Berlin"))),
+    }
 }

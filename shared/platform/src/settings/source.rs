@@ -1,14 +1,16 @@
+//! The text of the settings, and how a service reads its section from it.
+
 use std::collections::BTreeMap;
 
 use farebox_contract::{Descriptor, Invalid, excerpt};
 use jiff::tz::TimeZone;
+use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
-use serde::{Deserialize, Serialize};
 
 use super::{Section, Settings, time_zone};
 
-/// The settings and the files they name, as the operator wrote them. This is what is stored.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+/// The settings and the files they name, as the operator wrote them.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Source {
     pub toml: String,
     pub files: BTreeMap<String, String>,

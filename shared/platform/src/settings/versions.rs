@@ -1,20 +1,19 @@
+//! Every version of the settings that has been applied.
+
 use farebox_contract::Code;
 use futures::stream::{self, BoxStream};
 use futures::{StreamExt, TryStreamExt};
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
 
-use super::hold::HOLD;
+use super::records::{HOLD, VERSIONS};
 use super::{Hold, Section, Settings, Source};
 use crate::store::{Action, CommitError, Condition, Key, Kind, Range, Record, Store, sortable};
 use crate::{Error, Fault};
 
-/// Every version under its number, and the newest also under the empty sort key.
-const VERSIONS: Kind<Applied> = Kind::new("settings", "settings");
 /// Present while charges may still have prices from before the version that it carries.
 const REPRICING: Kind<()> = Kind::new("settings", "repricing");
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Applied {
     pub version: u64,
     pub at: Timestamp,
@@ -59,6 +58,7 @@ impl Applied {
             newest = Some(applied);
         }
         let Some(newest) = newest else { return Ok(()) };
+        VERSIONS.check_replaceable(store, &[key(None)]).await?;
         Ok(store.commit(&[VERSIONS.put(key(None), &newest, newest.version, Condition::AtMost(newest.version))]).await?)
     }
 }
@@ -101,7 +101,7 @@ pub(super) async fn newest(store: &dyn Store) -> Result<(Option<Applied>, Option
         records.try_into().map_err(|_| Fault::new("the store did not answer for each key"))?;
     let hold = hold.map(|record| HOLD.decode(&record)).transpose()?;
     let is_importing = matches!(hold, Some(Hold::Importing { .. }));
-    // Going on with the defaults would charge the built-in tariff, and bill no tax.
+    // Going on with the defaults would give wrong results without a word.
     if head.is_none() && first.is_some() && !is_importing {
         return Err(Fault::with_code(
             Code::SettingsLost,
@@ -111,25 +111,34 @@ pub(super) async fn newest(store: &dyn Store) -> Result<(Option<Applied>, Option
     Ok((head.map(|record| VERSIONS.decode(&record)).transpose()?, hold))
 }
 
-/// Stores the next version, unless someone else has just done so. A repricing is marked as begun in the same commit,
-/// so that one which is cut short cannot go unnoticed.
+/// Stores the next version, unless someone else has just done so.
 pub async fn apply(store: &dyn Store, next: &Applied, repricing: bool) -> Result<(), Error> {
-    let mut puts =
+    let mut alongside = Vec::new();
+    if repricing {
+        alongside.push(REPRICING.put(REPRICING.key("", ""), &(), next.version, Condition::Always));
+    }
+    apply_with(store, next, alongside).await
+}
+
+/// As [`apply`], with other actions in the same commit.
+pub async fn apply_with(store: &dyn Store, next: &Applied, alongside: Vec<Action>) -> Result<(), Error> {
+    let mut actions =
         vec![VERSIONS.replace(key(None), next, next.version - 1), VERSIONS.insert(key(Some(next.version)), next)];
-    puts.extend(repricing.then(|| REPRICING.put(REPRICING.key("", ""), &(), next.version, Condition::Always)));
-    store.commit(&puts).await.map_err(overtaken)
+    actions.extend(alongside);
+    store.commit(&actions).await.map_err(overtaken)
 }
 
 pub async fn is_repricing(store: &dyn Store) -> Result<bool, Fault> {
     Ok(REPRICING.get(store, REPRICING.key("", "")).await?.is_some())
 }
 
-/// Notes that every charge now has its price under `version`.
+/// Records that every charge now has its price under `version`.
 pub async fn end_repricing(store: &dyn Store, version: u64) -> Result<(), Error> {
     store.commit(&[Action::Delete(REPRICING.key("", ""), Condition::AtMost(version))]).await.map_err(overtaken)
 }
 
-fn overtaken(error: CommitError) -> Error {
+/// For a commit whose conditions fail once other settings have been applied.
+pub fn overtaken(error: CommitError) -> Error {
     match error {
         CommitError::Unmet(_) => Error::refused(Code::SettingsReplaced, "other settings were applied just now"),
         other => other.into(),

@@ -1,3 +1,5 @@
+//! Typed access to one sort of record.
+
 use farebox_contract::Code;
 use futures::stream::{self, BoxStream};
 use futures::{StreamExt, TryStreamExt};

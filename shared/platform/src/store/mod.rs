@@ -165,7 +165,10 @@ pub struct Unmet {
 
 impl From<CommitError> for Fault {
     fn from(error: CommitError) -> Self {
-        Self::new(error)
+        match error {
+            CommitError::Fault(fault) => fault,
+            CommitError::Unmet(_) | CommitError::Contended => Self::new(error),
+        }
     }
 }
 

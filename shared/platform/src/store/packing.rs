@@ -1,3 +1,5 @@
+//! Many actions in few commits.
+
 use futures::StreamExt;
 
 use super::{Action, CommitError, Store};
@@ -14,7 +16,8 @@ pub fn pack_commits<G>(
     limit: usize,
     actions: impl Fn(&G) -> usize,
 ) -> Vec<Vec<G>> {
-    let (mut packs, mut used) = (Vec::<Vec<G>>::new(), 0);
+    let mut packs: Vec<Vec<G>> = Vec::new();
+    let mut used = 0;
     for group in groups {
         let needed = actions(&group);
         match packs.last_mut() {

@@ -47,6 +47,17 @@ impl<'de> Deserializer<'de> for Tolerant<'_> {
         }
     }
 
+    /// MessagePack has no integer of this size, so `rmp_serde` writes its bytes.
+    fn deserialize_i128<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Unreadable> {
+        match self.0 {
+            Value::Binary(bytes) => {
+                let bytes = bytes.as_slice().try_into().map_err(Unreadable::custom)?;
+                visitor.visit_i128(i128::from_be_bytes(bytes))
+            }
+            _ => self.deserialize_any(visitor),
+        }
+    }
+
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Unreadable> {
         match self.0 {
             Value::Nil => visitor.visit_none(),

@@ -28,7 +28,7 @@ mod old {
     pub enum End {
         Lost,
         Docked(Stop),
-        Parked { fee: i64 },
+        Parked { fee: i128 },
     }
 
     pub fn trip() -> Trip {
@@ -63,7 +63,7 @@ mod new {
         Lost,
         Docked(Stop),
         Parked {
-            fee: i64,
+            fee: i128,
             #[serde(default)]
             zone: Option<String>,
         },

@@ -1,25 +1,13 @@
-//! The records in billing's table.
+//! Reads billing's table, and turns its facts into events.
 
-use farebox_contract::{Cause, ChargeAdjusted, Event};
-use farebox_platform::store::{Action, Key, Kind, Record, Store};
+use farebox_contract::Event;
+use farebox_platform::store::{Action, Key, Record, Store};
 use farebox_platform::{Error, Fault};
 use futures::{Stream, TryStreamExt};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
+use crate::records::{ADJUSTMENTS, Adjusted, CHARGES, RIDES};
 use crate::{Charge, SERVICE};
-
-/// By rental. A charge is at once the proof that its ride has been seen and the outbox record of ChargeCreated.
-pub const CHARGES: Kind<Charge> = Kind::of_facts(SERVICE, "charge");
-/// By rental and revision: the outbox records of ChargeAdjusted.
-pub(crate) const ADJUSTMENTS: Kind<Adjusted> = Kind::of_facts(SERVICE, "adjustment");
-/// By customer. Only the record's count is used.
-pub const RIDES: Kind<()> = Kind::new(SERVICE, "rides");
-
-#[derive(Serialize, Deserialize)]
-pub(crate) struct Adjusted {
-    pub data: ChargeAdjusted,
-    pub cause: Cause,
-}
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]

@@ -1,19 +1,20 @@
 //! Billing turns each finished ride into one charge, and counts it for its customer.
 
-mod adjust;
-mod charge;
 mod consumer;
-mod identity;
+mod handlers;
 mod ledger;
 mod record;
+mod records;
 mod rules;
 mod settings;
 
-pub use adjust::{Change, Reason, Revision};
-pub use charge::{Adjustment, Bill, Charge, Grounds};
 pub use consumer::{Billed, Billing, EndedRide};
-pub use ledger::{CHARGES, RIDES, RideCount, events_of, facts_of, find_charges, ride_count, ride_counts, rides_of};
+pub use handlers::repricing;
+pub use ledger::{RideCount, events_of, facts_of, find_charges, ride_count, ride_counts, rides_of};
+pub use records::{CHARGES, RIDES};
 pub use rules::bill;
+pub use rules::change::{Change, Reason, Revision};
+pub use rules::charge::{Adjustment, Bill, Charge, Grounds};
 pub use settings::{BillingSection, Settings};
 
 /// The name of the service, its descriptor and its table.

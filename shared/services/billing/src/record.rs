@@ -56,7 +56,8 @@ impl Recorder<'_> {
     }
 
     async fn retry(&self, mut pending: Vec<&Offer>) -> Vec<Answer> {
-        let (mut answers, mut result) = (Vec::new(), Err(CommitError::Contended));
+        let mut answers = Vec::new();
+        let mut result = Err(CommitError::Contended);
         for attempt in 0..MAX_ATTEMPTS {
             self.platform.clock.back_off(attempt).await;
             result = self.commit(&mut pending, &mut answers).await;

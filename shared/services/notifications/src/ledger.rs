@@ -5,17 +5,16 @@ use std::collections::BTreeSet;
 
 use farebox_contract::{Code, check_id};
 use farebox_platform::clock::MAX_ATTEMPTS;
-use farebox_platform::store::{Action, CommitError, Condition, Key, Kind, Store, Versioned, sortable};
+use farebox_platform::store::{Action, CommitError, Condition, Key, Store, Versioned, sortable};
 use farebox_platform::{Error, Fault, Platform};
 use futures::stream::BoxStream;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantNames};
 
-use crate::{Channel, Notice, SERVICE, Via};
+use crate::records::{ENTRIES, LINES};
+use crate::{Channel, Notice, Via};
 
-pub(crate) const ENTRIES: Kind<Entry> = Kind::new(SERVICE, "message");
-const LINES: Kind<String> = Kind::sharded(SERVICE, "waiting");
 /// The line of entries that are being sent, or are unknown.
 const IN_DOUBT: &str = "in-doubt";
 /// Why a message is skipped during a hold.
@@ -23,17 +22,17 @@ pub(crate) const ON_HOLD: &str = "the store was on hold after an import, and it 
 /// Twice as long as a send may take.
 pub const CLAIM_LIFETIME: SignedDuration = SignedDuration::from_secs(60);
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Entry {
     pub notice: Notice,
     pub channel: Channel,
-    status: Status,
+    pub(crate) status: Status,
     /// When it got this status.
     pub at: Timestamp,
-    reason: Option<String>,
+    pub(crate) reason: Option<String>,
     /// Of the last claim.
     pub via: Option<Via>,
-    token: u64,
+    pub(crate) token: u64,
     /// When it joined the line, and how often it has been put back since.
     pub(crate) queued_at: Timestamp,
     pub(crate) setbacks: u32,
@@ -104,11 +103,17 @@ impl Entry {
     /// Stores it in place of `before`, unless that has changed.
     pub(crate) fn replacing(&self, before: Option<&Versioned<Self>>) -> Vec<Action> {
         let id = self.id();
-        let put = ENTRIES.replace(key(&id), self, before.map_or(0, |before| before.version));
-        let left = before.and_then(|before| before.value.place()).filter(|left| Some(left) != self.place().as_ref());
-        let leave = left.map(|key| Action::Delete(key, Condition::Always));
-        let join = self.place().map(|place| LINES.put(place, &id, 1, Condition::Always));
-        [Some(put), leave, join].into_iter().flatten().collect()
+        let mut actions = vec![ENTRIES.replace(key(&id), self, before.map_or(0, |before| before.version))];
+        let new_place = self.place();
+        if let Some(old_place) = before.and_then(|before| before.value.place())
+            && Some(&old_place) != new_place.as_ref()
+        {
+            actions.push(Action::Delete(old_place, Condition::Always));
+        }
+        if let Some(new_place) = new_place {
+            actions.push(LINES.put(new_place, &id, 1, Condition::Always));
+        }
+        actions
     }
 }
 
@@ -123,7 +128,8 @@ pub(crate) async fn advance(
     before: &Versioned<Entry>,
     next: Entry,
 ) -> Result<Option<Versioned<Entry>>, Fault> {
-    let (actions, mut attempt) = (next.replacing(Some(before)), 0);
+    let actions = next.replacing(Some(before));
+    let mut attempt = 0;
     loop {
         match platform.store.commit(&actions).await {
             Ok(()) => return Ok(Some(Versioned { value: next, version: before.version + 1 })),
@@ -192,7 +198,8 @@ pub async fn resend(platform: &Platform, ids: &[String]) -> Result<(), Error> {
     ids.iter().try_for_each(|id| check_id("id", id))?;
     let ids: BTreeSet<_> = ids.iter().collect();
     let keys: Vec<_> = ids.iter().map(|id| key(id)).collect();
-    let (settings, now) = (platform.settings_with::<crate::NotificationsSection>().await?, platform.clock.now());
+    let settings = platform.settings_with::<crate::NotificationsSection>().await?;
+    let now = platform.clock.now();
     if settings.on_hold {
         return Err(Error::refused(
             Code::OnHold,
@@ -202,7 +209,8 @@ pub async fn resend(platform: &Platform, ids: &[String]) -> Result<(), Error> {
     let mut due = Vec::new();
     for (id, stored) in ids.into_iter().zip(ENTRIES.get_all(&*platform.store, &keys).await?) {
         let stored = stored.ok_or_else(|| missing(id))?;
-        let (kind, channel) = (stored.value.notice.kind(), stored.value.channel);
+        let kind = stored.value.notice.kind();
+        let channel = stored.value.channel;
         if channel.via(kind, &settings).is_none() {
             return Err(Error::refused(Code::MessageSwitchedOff, format!("the settings send no {kind} by {channel}")));
         }

@@ -108,7 +108,10 @@ impl Channel {
 
     /// How this kind of message goes out on the channel, if it does.
     pub(crate) fn via(self, kind: MessageKind, settings: &Settings) -> Option<Via> {
-        let settings = Some(&settings.notifications).filter(|settings| settings.sends(kind))?;
+        let settings = &settings.notifications;
+        if !settings.sends(kind) {
+            return None;
+        }
         match (self, settings.email, settings.sms) {
             (Self::Email, EmailSender::Off, _) | (Self::Sms, _, SmsSender::Off) => None,
             (Self::Email, EmailSender::Log, _) | (Self::Sms, _, SmsSender::Log) => Some(Via::Log),

@@ -139,7 +139,9 @@ fn segments(key: &str, listed: Option<Vec<FeedSegment>>) -> Result<Vec<Segment>,
         return Err(Invalid::field(key, format!("has more than the limit of {MAX_SEGMENTS} segments")));
     }
     let check = |(index, segment): (usize, FeedSegment)| {
-        let (Whole(start), Whole(interval), Amount(rate)) = (segment.start, segment.interval, segment.rate);
+        let Whole(start) = segment.start;
+        let Whole(interval) = segment.interval;
+        let Amount(rate) = segment.rate;
         match segment.end.map(|Whole(end)| end) {
             Some(end) if end <= start => Err(Invalid::field(
                 format!("{key}[{index}].end"),
@@ -197,10 +199,10 @@ impl TryFrom<Scalar> for Amount {
 
 impl Amount {
     fn not_negative(self, key: &str) -> Result<Decimal, Invalid> {
-        match self.0 < Decimal::ZERO {
-            true => Err(Invalid::field(key, "must not be negative; only a segment's rate may be")),
-            false => Ok(self.0),
+        if self.0 < Decimal::ZERO {
+            return Err(Invalid::field(key, "must not be negative; only a segment's rate may be"));
         }
+        Ok(self.0)
     }
 }
 
@@ -212,7 +214,9 @@ impl TryFrom<Amount> for Whole {
     type Error = String;
 
     fn try_from(Amount(number): Amount) -> Result<Self, String> {
-        let whole = number.to_u64().filter(|_| number.is_integer());
-        whole.map(Self).ok_or_else(|| format!("{number} is not a whole number of minutes or kilometres, 0 or more"))
+        match number.to_u64() {
+            Some(whole) if number.is_integer() => Ok(Self(whole)),
+            _ => Err(format!("{number} is not a whole number of minutes or kilometres, 0 or more")),
+        }
     }
 }

@@ -21,7 +21,9 @@ pub(crate) fn refuse_misspelt_keys(plan: &Value) -> Result<(), Invalid> {
         for (index, segment) in plan[list].as_array().into_iter().flatten().enumerate() {
             refuse_misplaced_keys(segment).map_err(|error| error.within(&format!("{list}[{index}]")))?;
             let end = entries(segment).find(|(key, value)| means_end(key) && holds_a_number(value));
-            if let Some((key, _)) = end.filter(|_| segment["end"].is_null()) {
+            if let Some((key, _)) = end
+                && segment["end"].is_null()
+            {
                 return Err(unknown(format!("{list}[{index}].{}", excerpt(key)), "end"));
             }
         }
@@ -42,7 +44,8 @@ fn unknown(path: String, meant: &str) -> Invalid {
 }
 
 fn sets_a_price(key: &str, value: &Value) -> bool {
-    let (name, first) = (letters(key), value.get(0).unwrap_or(value));
+    let name = letters(key);
+    let first = value.get(0).unwrap_or(value);
     let has = |key| first.get(key).is_some();
     let is_segment = has("rate") && (has("start") || has("interval"));
     let is_cap = has("duration") && has("price");

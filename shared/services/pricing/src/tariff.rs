@@ -107,8 +107,11 @@ impl Tariff {
 
     /// The plan for rides that name none.
     pub fn default_plan(&self) -> Option<&str> {
-        let only = self.plans.keys().next().filter(|_| self.plans.len() == 1);
-        self.terms.default_plan.as_ref().or(only).map(String::as_str)
+        match &self.terms.default_plan {
+            Some(plan) => Some(plan),
+            None if self.plans.len() == 1 => self.plans.keys().next().map(String::as_str),
+            None => None,
+        }
     }
 
     pub(crate) fn price(&self, ride: &Ride) -> Result<Price, Invalid> {
@@ -187,7 +190,8 @@ impl Tariff {
                 ));
             }
         };
-        let (started, ended) = (self.terms.clock.read(ride.started_at), self.terms.clock.read(ride.ended_at));
+        let started = self.terms.clock.read(ride.started_at);
+        let ended = self.terms.clock.read(ride.ended_at);
         let points = |field, amount: Decimal, unit: u128, boundary: Boundary| {
             boundary.points(amount, unit).ok_or_else(|| Invalid::field(field, "is out of range"))
         };

@@ -22,7 +22,8 @@ async fn an_adjustment_is_a_new_fact_and_the_first_stays() {
     adjust(&world, Change::Amount("0.50")).await.unwrap();
     let events = published(&world).await;
     assert_eq!([&events[0]["type"], &events[1]["type"]], ["ChargeCreated", "ChargeAdjusted"]);
-    let (created, adjusted) = (&events[0]["data"], &events[1]["data"]);
+    let created = &events[0]["data"];
+    let adjusted = &events[1]["data"];
     assert_eq!([&created["amount"], &adjusted["previousAmount"], &adjusted["amount"]], [200, 200, 50]);
     assert_eq!(charge(&world, "r").await.unwrap().amount().amount, 50);
 }

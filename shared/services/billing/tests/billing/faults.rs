@@ -6,7 +6,8 @@ use crate::{DUPLICATE, charge, charged, ended, published, rides, send};
 
 #[tokio::test]
 async fn a_commit_whose_answer_is_lost_counts_once() {
-    let (world, batch) = (World::default(), [ended("r", "c", 60)]);
+    let world = World::default();
+    let batch = [ended("r", "c", 60)];
     world.store.script([Mishap::AnswerLost]);
     assert!(send(&world, &batch).await[0].needs_retry());
     assert_eq!(send(&world, &batch).await, [DUPLICATE]);
@@ -15,7 +16,8 @@ async fn a_commit_whose_answer_is_lost_counts_once() {
 
 #[tokio::test]
 async fn throttling_is_retried_and_never_quarantined() {
-    let (world, batch) = (World::default(), [ended("r", "c", 60), ended("r", "c", 60)]);
+    let world = World::default();
+    let batch = [ended("r", "c", 60), ended("r", "c", 60)];
     world.store.script([Mishap::Throttled]);
     assert!(send(&world, &batch).await.iter().all(Outcome::needs_retry));
     assert_eq!(world.quarantined().await, []);
@@ -41,7 +43,8 @@ async fn a_collision_is_retried_for_each_customer() {
 
 #[tokio::test]
 async fn two_handlers_at_once_charge_a_ride_once() {
-    let (world, batch) = (World::default(), [ended("r", "c", 60)]);
+    let world = World::default();
+    let batch = [ended("r", "c", 60)];
     let (one, other) = tokio::join!(send(&world, &batch), send(&world, &batch));
     assert!([&one[0], &other[0]] == [&charged(50), &DUPLICATE] || [&other[0], &one[0]] == [&charged(50), &DUPLICATE]);
     assert_eq!(rides(&world, "c").await, 1);
@@ -49,7 +52,8 @@ async fn two_handlers_at_once_charge_a_ride_once() {
 
 #[tokio::test]
 async fn a_price_from_replaced_settings_is_not_stored() {
-    let (world, batch) = (World::default(), [ended("r", "c", 60)]);
+    let world = World::default();
+    let batch = [ended("r", "c", 60)];
     let mut sending = Box::pin(send(&world, &batch));
     // The first poll reaches the read of the settings, and the second the commit.
     assert!(futures::poll!(&mut sending).is_pending() && futures::poll!(&mut sending).is_pending());
@@ -60,7 +64,8 @@ async fn a_price_from_replaced_settings_is_not_stored() {
 
 #[tokio::test]
 async fn the_relay_retries_only_the_fact_that_the_bus_refused() {
-    let (world, bus) = (World::default(), RecordingBus::default());
+    let world = World::default();
+    let bus = RecordingBus::default();
     send(&world, &["a", "refused", "z"].map(|rental| ended(rental, "c", 60))).await;
     let facts: Vec<_> =
         world.sqlite.unread("test", "billing", 0, 9).await.unwrap().into_iter().map(|fact| fact.1).collect();

@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::{ENGINE, Letter, depth, is_english, variables};
-use crate::notice::{Account, Adjustment, Credit, Fact, Invoice, Payment, Ride, Sums};
+use crate::rules::notice::{Account, Adjustment, Credit, Fact, Invoice, Payment, Ride, Sums};
 use crate::settings::{Settings, Templates, Wording};
 use crate::{Mail, MessageKind, Notice};
 
@@ -78,7 +78,8 @@ fn customer(language: Option<String>) -> Contact {
 fn sample(kind: MessageKind) -> Notice {
     // 2026-11-02 at 08:00 UTC.
     let at = Timestamp::UNIX_EPOCH + SignedDuration::from_secs(1_793_606_400);
-    let (currency, ended_at) = (Currency::EUR, at + SignedDuration::from_mins(20));
+    let currency = Currency::EUR;
+    let ended_at = at + SignedDuration::from_mins(20);
     let ride = Ride { rental_id: "r-1".into(), started_at: at, ended_at, amount: 100, taxable: false };
     let invoice = |due| Invoice { invoice_number: "INV-000001".into(), due, due_date: date(2026, 12, 18), at };
     let payment = Payment { payment_id: "p-1".into(), amount: 1190 };

@@ -16,8 +16,9 @@ use serde_json::Value;
 pub(crate) use check::check;
 pub use check::{Preview, preview};
 
+use crate::rules::address;
 use crate::settings::{Settings, Templates, Wording};
-use crate::{Mail, MessageKind, Notice, address};
+use crate::{Mail, MessageKind, Notice};
 
 /// A wording file with every template. It is the last fallback, and a start for an operator's own.
 pub const BUILT_IN_WORDING: &str = include_str!("en.toml");
@@ -46,10 +47,14 @@ pub(crate) struct Letter<'a> {
 impl<'a> Letter<'a> {
     pub fn new(settings: &'a Settings, notice: &Notice, contact: Option<&Contact>) -> Self {
         let languages = [contact.and_then(|contact| contact.language.as_ref()), Some(&settings.notifications.language)];
-        let of_language = |language: &String| {
-            settings.notifications.wordings(language).chain(is_english(language).then_some(&*BUILT_IN))
-        };
-        let wordings = languages.into_iter().flatten().flat_map(of_language).chain([&*BUILT_IN]).collect();
+        let mut wordings = Vec::new();
+        for language in languages.into_iter().flatten() {
+            wordings.extend(settings.notifications.wordings(language));
+            if is_english(language) {
+                wordings.push(&*BUILT_IN);
+            }
+        }
+        wordings.push(&*BUILT_IN);
         Self { settings, kind: notice.kind(), wordings, variables: variables::of(notice, contact, settings) }
     }
 

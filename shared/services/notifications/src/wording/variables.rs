@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::one_line;
 use crate::Notice;
-use crate::notice::{Fact, Invoice, Payment, Ride};
+use crate::rules::notice::{Fact, Invoice, Payment, Ride};
 use crate::settings::Settings;
 
 /// What is not known is empty text, so that a template can test it and may also print it.
@@ -48,8 +48,9 @@ pub(super) fn of(notice: &Notice, contact: Option<&Contact>, settings: &Settings
         }
         Fact::Overdue(invoice) => (of_invoice(invoice), json!({})),
         Fact::CreditNote(invoice, credit) => {
-            let (number, reason) = (&credit.credit_note_number, text(credit.reason.as_ref()));
-            let credited = Some(&invoice.invoice_number).filter(|credited| *credited != number);
+            let number = &credit.credit_note_number;
+            let reason = text(credit.reason.as_ref());
+            let credited = if invoice.invoice_number == *number { None } else { Some(&invoice.invoice_number) };
             let own = json!({"number": number, "credited_invoice": text(credited), "total": unsigned(credit.total),
                 "reason": reason});
             (of_invoice(invoice), own)

@@ -6,13 +6,14 @@ use super::*;
 
 #[tokio::test]
 async fn racing_deliveries_send_once() {
-    let (office, events) = (Office::with(MAIL).await, [charged("r-1", "c-1")]);
+    let office = Office::with(MAIL).await;
+    let events = [charged("r-1", "c-1")];
     futures::join!(office.deliver(&events), office.deliver(&events), office.deliver(&events), office.send_waiting());
     assert_eq!(office.deliver(&events).await, [DUPLICATE]);
     assert_eq!(office.mails().len(), 1);
 }
 
-/// The note, the claim, a release, a second claim and the record each meet each mishap, with a rival at work.
+/// The enqueuing, the claim, a release, a second claim and the record each meet each mishap, with a rival at work.
 #[tokio::test]
 async fn spoilt_commits_neither_repeat_nor_lose_a_message() {
     let mishaps = [Mishap::None, Mishap::Throttled, Mishap::Contended, Mishap::AnswerLost];
@@ -34,7 +35,8 @@ async fn spoilt_commits_neither_repeat_nor_lose_a_message() {
 
 #[tokio::test]
 async fn a_claim_is_respected_while_it_lives_and_then_shows_as_unknown() {
-    let (office, events) = (Office::with(MAIL).await, [charged("r-1", "c-1")]);
+    let office = Office::with(MAIL).await;
+    let events = [charged("r-1", "c-1")];
     office.post().hangs = true;
     let mut dying = Box::pin(office.deliver(&events));
     assert!((0..100).all(|_| (&mut dying).now_or_never().is_none()));
@@ -52,7 +54,8 @@ async fn a_claim_is_respected_while_it_lives_and_then_shows_as_unknown() {
 
 #[tokio::test]
 async fn a_send_that_cannot_be_recorded_is_not_repeated() {
-    let (office, events) = (Office::with(MAIL).await, [charged("r-1", "c-1")]);
+    let office = Office::with(MAIL).await;
+    let events = [charged("r-1", "c-1")];
     office.world.store.script([Mishap::None; 2].into_iter().chain([Mishap::Throttled; 9]));
     assert!(office.deliver(&events).await[0].needs_retry());
     office.wait_hours(1);
@@ -78,7 +81,8 @@ async fn after_a_long_outage_everything_arrives_once() {
 
 #[tokio::test]
 async fn a_failed_sms_does_not_repeat_the_mail() {
-    let (office, events) = (Office::with(&format!("{MAIL}sms = 'sns'")).await, [charged("r-1", "c-1")]);
+    let office = Office::with(&format!("{MAIL}sms = 'sns'")).await;
+    let events = [charged("r-1", "c-1")];
     office.post().answers.extend([Ok(()), Err(NotSent::Unavailable("throttled".into()))]);
     assert!(office.deliver(&events).await[0].needs_retry());
     assert_eq!(office.statuses().await, [Status::Sent, Status::Waiting]);
@@ -105,7 +109,8 @@ async fn deferred_messages_hold_up_no_others_and_fail_in_the_end() {
 #[tokio::test]
 async fn each_answer_of_a_server_has_its_consequence() {
     let office = Office::with(MAIL).await;
-    let (ended, refused) = (NotSent::Unavailable("421".into()), NotSent::Refused("550".into()));
+    let ended = NotSent::Unavailable("421".into());
+    let refused = NotSent::Refused("550".into());
     office.post().answers.extend([Ok(()), Err(ended), Ok(()), Err(refused), Err(NotSent::Unknown("silence".into()))]);
     office.deliver(&["a", "b", "c", "d", "e"].map(|rental| charged(rental, "c-1"))).await;
     assert_eq!(office.statuses().await, [Status::Sent, Status::Sent, Status::Failed, Status::Unknown, Status::Waiting]);

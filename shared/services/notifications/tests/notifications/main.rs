@@ -83,7 +83,8 @@ struct Office {
 
 impl Office {
     async fn with(settings: &str) -> Self {
-        let (world, fake) = (World::default(), Fake::default());
+        let world = World::default();
+        let fake = Fake::default();
         world.configure(settings, &[]).await;
         let service = Notifications::new(world.platform.clone(), Arc::new(fake.clone()), Arc::new(fake.clone()));
         let office = Self { world, fake, service };

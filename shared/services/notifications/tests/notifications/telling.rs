@@ -24,7 +24,8 @@ fn one_of_each() -> Vec<Value> {
 
 #[tokio::test]
 async fn each_fact_gives_one_mail_whichever_event_carries_it() {
-    let (office, mut events) = (Office::with(MAIL).await, one_of_each());
+    let office = Office::with(MAIL).await;
+    let mut events = one_of_each();
     assert_eq!(office.deliver(&events).await, [NEW; 9]);
     events.iter_mut().for_each(|event| event["id"] = "another".into());
     assert_eq!(office.deliver(&events).await, [DUPLICATE; 9]);
@@ -60,7 +61,7 @@ async fn repeats_within_a_large_batch_give_nothing_more() {
 }
 
 #[tokio::test]
-async fn nothing_is_noted_that_is_switched_off_or_old() {
+async fn nothing_is_enqueued_that_is_switched_off_or_old() {
     for (settings, hours) in [("", 0), ("[notifications]\nemail = 'log'", 0), (MAIL, 70)] {
         let office = Office::with(settings).await;
         office.wait_hours(hours);
@@ -127,11 +128,11 @@ async fn an_audit_misses_only_what_was_due() {
     let office = Office::with(MAIL).await;
     let later = |rental| changed(charged(rental, "c-1"), json!({"endedAt": "2026-12-05T12:30:00Z"}));
     office.wait_hours(1);
-    office.deliver(&[later("noted")]).await;
-    let events = [charged("before it was on", "c-1"), later("noted"), later("lost")].map(|event| event.to_string());
-    let noted =
+    office.deliver(&[later("enqueued")]).await;
+    let events = [charged("before it was on", "c-1"), later("enqueued"), later("lost")].map(|event| event.to_string());
+    let enqueued =
         farebox_notifications::are_in_ledger(&office.world.platform, &events.each_ref().map(String::as_str)).await;
-    assert_eq!(noted.unwrap(), [true, true, false]);
+    assert_eq!(enqueued.unwrap(), [true, true, false]);
 }
 
 #[tokio::test]

@@ -35,7 +35,8 @@ fn harmless_extra_keys_change_nothing() {
 
 #[test]
 fn a_plan_that_would_misprice_is_refused_with_its_key() {
-    let (segment, cap) = (each(0, 1, "1"), json!({"duration": 60, "price": 5}));
+    let segment = each(0, 1, "1");
+    let cap = json!({"duration": 60, "price": 5});
     let timed = |segment| json!({"per_min_pricing": [segment]});
     let cases = [
         (json!({"per_minute_pricing": [segment]}), "per_minute_pricing", "did you mean per_min_pricing?"),

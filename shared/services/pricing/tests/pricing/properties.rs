@@ -61,7 +61,8 @@ fn reference(plan: &Plan, trip: &Trip) -> i128 {
     let seconds = if trip.whole_minutes { (trip.start + trip.seconds) / 60 * 60 } else { trip.seconds };
     let capped = |amount: i128| plan.cap.map_or(amount, |(_, cap)| amount.min(cap));
     let distance = (0..).take_while(|km| counts(km * 1000, trip.meters)).map(|km| due_at(km, &plan.kilometres));
-    let (mut total, mut period) = (0, plan.base + distance.sum::<i128>());
+    let mut total = 0;
+    let mut period = plan.base + distance.sum::<i128>();
     for minute in (0..).take_while(|minute| counts(minute * 60, seconds)) {
         if minute > 0 && plan.cap.is_some_and(|(length, _)| minute % length == 0) {
             total += capped(std::mem::take(&mut period));

@@ -77,7 +77,8 @@ fn negative_rates_are_discounts_that_stop_at_zero() {
 
 #[test]
 fn a_reservation_is_charged_by_the_started_minute_or_once() {
-    let (by_minute, flat) = (json!({"reservation_price_per_min": 0.15}), json!({"reservation_price_flat_rate": 1}));
+    let by_minute = json!({"reservation_price_per_min": 0.15});
+    let flat = json!({"reservation_price_flat_rate": 1});
     assert_eq!([0, 60, 61].map(|seconds| cost(&by_minute, &reserved(seconds, 600))), [0, 15, 30]);
     assert_eq!([0, 1, 900].map(|seconds| cost(&flat, &reserved(seconds, 600))), [0, 100, 100]);
     assert_eq!(cost(&flat, &ride(600)), 0);
@@ -119,7 +120,8 @@ fn the_reached_boundary_charges_at_the_point_itself() {
 
 #[test]
 fn a_bare_price_bills_nothing_until_it_is_called_flat_or_a_pass() {
-    let (keys, listed) = (json!({"price": 125}), vec!["p".to_owned()]);
+    let keys = json!({"price": 125});
+    let listed = vec!["p".to_owned()];
     let refusal = price(&keys, Terms::default(), &ride(60)).unwrap_err().to_string();
     assert!(refusal.contains("flat") && refusal.contains("passes"), "{refusal}");
     assert_eq!(tariff(&[plan(keys.clone())], Terms::default()).undecided_plans().collect::<Vec<_>>(), ["p"]);

@@ -66,7 +66,8 @@ fn deciding_on_a_bare_price_is_no_difference_but_deciding_anew_is() {
 
 #[test]
 fn every_change_to_a_past_price_is_named() {
-    let (a, b) = (unlocking("a", "1"), unlocking("b", "2"));
+    let a = unlocking("a", "1");
+    let b = unlocking("b", "2");
     let both = |terms| tariff(&[a.clone(), b.clone()], terms);
     let old = [both(by_default("a"))];
     let later = |start| Terms { from: Some(utc(start)), ..by_default("a") };

@@ -1,19 +1,20 @@
+//! A charge and its history.
+
 use farebox_contract::{Cause, ChargeCreated, Money, Price, Ride};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 /// What a rental was charged, and every correction since. Nothing in it is ever overwritten.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Charge {
     pub original: Bill,
     pub cause: Cause,
-    #[serde(with = "farebox_contract::instant")]
     pub created_at: Timestamp,
     pub adjustments: Vec<Adjustment>,
 }
 
 /// A ride with its price.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Bill {
     pub ride: Ride,
     pub price: Price,
@@ -21,7 +22,7 @@ pub struct Bill {
     pub tariff_version: u64,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Adjustment {
     pub bill: Bill,
     pub amount: Money,

@@ -3,7 +3,7 @@
 use farebox_contract::{Currency, Invalid, Month, Received, fingerprint};
 use jiff::civil::Date;
 use jiff::{SignedDuration, Timestamp};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use crate::{Channel, MessageKind, SERVICE};
 
@@ -12,13 +12,13 @@ pub const NEWS_FOR: SignedDuration = SignedDuration::from_hours(3 * 24);
 /// Short enough to type, and long enough that no two of a billion messages share one.
 const ID_LENGTH: usize = 24;
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Notice {
     pub(crate) account: Account,
     pub(crate) fact: Fact,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Fact {
     Receipt(Ride),
     Adjustment(Ride, Adjustment),
@@ -29,14 +29,14 @@ pub(crate) enum Fact {
     CreditNote(Invoice, Credit),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Account {
     pub customer_id: String,
     pub currency: Currency,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Ride {
     pub rental_id: String,
@@ -46,7 +46,7 @@ pub(crate) struct Ride {
     pub taxable: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Adjustment {
     pub revision: u64,
@@ -56,7 +56,7 @@ pub(crate) struct Adjustment {
     pub adjusted_at: Timestamp,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Invoice {
     pub invoice_number: String,
@@ -65,21 +65,21 @@ pub(crate) struct Invoice {
     pub at: Timestamp,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 pub(crate) struct Sums {
     pub period: Option<Month>,
     pub tax: i64,
     pub total: i64,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Payment {
     pub payment_id: String,
     pub amount: i64,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Credit {
     pub credit_note_number: String,

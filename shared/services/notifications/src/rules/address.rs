@@ -1,3 +1,5 @@
+//! E-mail addresses and phone numbers.
+
 use email_address::{EmailAddress, Options};
 use farebox_contract::{Invalid, excerpt, visible};
 use farebox_customers::Contact;
@@ -53,7 +55,11 @@ fn mailbox(written: &str) -> Option<Mailbox> {
     let (name, address) = (parsed.display_part().trim_matches('"'), parsed.email());
     // Quoted local parts are legal, but in contact data they are mistakes.
     let is_plain = !written.contains(char::is_control) && !address.contains(|c: char| c == '"' || c.is_whitespace());
-    is_plain.then(|| Mailbox { name: (!name.is_empty()).then(|| name.to_owned()), address: address.to_owned() })
+    if !is_plain {
+        return None;
+    }
+    let name = if name.is_empty() { None } else { Some(name.to_owned()) };
+    Some(Mailbox { name, address: address.to_owned() })
 }
 
 fn phone(written: &str) -> Option<String> {
@@ -61,7 +67,10 @@ fn phone(written: &str) -> Option<String> {
     let compact = visible(written).replace("(0)", "").replace(is_a_separator, "");
     let digits = compact.strip_prefix('+').or_else(|| compact.strip_prefix("00"))?;
     let is_number = digits.bytes().all(|byte| byte.is_ascii_digit()) && !digits.starts_with('0');
-    (is_number && PHONE_DIGITS.contains(&digits.len())).then(|| format!("+{digits}"))
+    if !is_number || !PHONE_DIGITS.contains(&digits.len()) {
+        return None;
+    }
+    Some(format!("+{digits}"))
 }
 
 /// Word processors and address books put other spaces and dashes in place of the typed ones.

@@ -7,8 +7,8 @@ use farebox_platform::{Fault, Platform};
 use futures::TryStreamExt;
 use jiff::{SignedDuration, Timestamp};
 
-use crate::enqueue::note;
-use crate::sending::Round;
+use crate::handlers::enqueue::enqueue;
+use crate::handlers::sending::Dispatcher;
 use crate::{Channel, Enqueued, Notice, Notifications, Report, SERVICE, ledger};
 
 #[async_trait]
@@ -21,24 +21,25 @@ impl Consumer for Notifications {
         Notice::read(body)
     }
 
-    /// A fact is to come again while a message of it waits or is claimed, even once it is too old to be noted.
+    /// A fact is to come again while a message of it waits or is claimed, even once it is too old to be enqueued.
     async fn handle(&self, notices: Vec<Notice>) -> Vec<Outcome<Enqueued>> {
         let deadline = self.platform.clock.now() + Self::SENDING_TIME;
         let settings = match self.platform.settings_with::<crate::NotificationsSection>().await {
             Ok(settings) => settings,
             Err(fault) => return vec![Outcome::Retry(fault); notices.len()],
         };
-        let (mut outcomes, mut report) = (note(&self.platform, &settings, &notices).await, Report::default());
+        let mut outcomes = enqueue(&self.platform, &settings, &notices).await;
+        let mut report = Report::default();
         for channel in Channel::ALL {
-            let mut round = Round::new(self, &settings, deadline, &mut report);
+            let mut dispatcher = Dispatcher::new(self, &settings, deadline, &mut report);
             for (notice, outcome) in notices.iter().zip(&mut outcomes) {
                 if channel.via(notice.kind(), &settings).is_some()
-                    && let Err(fault) = round.settle(&notice.id(channel)).await
+                    && let Err(fault) = dispatcher.send_if_waiting(&notice.id(channel)).await
                 {
                     *outcome = Outcome::Retry(fault);
                 }
             }
-            round.close().await;
+            dispatcher.close().await;
         }
         outcomes
     }
@@ -59,13 +60,13 @@ impl Notifications {
             let mut line = ledger::line(&*self.platform.store, channel);
             let Some(mut id) = line.try_next().await? else { continue };
             let settings = self.platform.settings_with::<crate::NotificationsSection>().await?;
-            let mut round = Round::new(self, &settings, deadline, &mut report);
+            let mut dispatcher = Dispatcher::new(self, &settings, deadline, &mut report);
             // The report has what went wrong.
-            while round.settle(&id).await.is_ok() || !round.has_halted() {
+            while dispatcher.send_if_waiting(&id).await.is_ok() || !dispatcher.has_halted() {
                 let Some(next) = line.try_next().await? else { break };
                 id = next;
             }
-            round.close().await;
+            dispatcher.close().await;
         }
         Ok(report)
     }

@@ -1,3 +1,8 @@
+//! What a ride is charged, and what a change makes of a charge. Nothing here reads the store.
+
+pub(crate) mod change;
+pub(crate) mod charge;
+
 use std::fmt::Display;
 
 use farebox_contract::{Code, Invalid, Ride};
@@ -30,9 +35,9 @@ pub fn bill(ride: &Ride, settings: &Settings, now: Timestamp) -> Result<Bill, In
 
 /// Names the first field in which a ride differs from the one that was charged under its id.
 pub(crate) fn conflict(charged: &Ride, offered: &Ride) -> Invalid {
-    let was = fields(charged);
-    let ((field, old), (_, new)) =
-        was.into_iter().zip(fields(offered)).find(|(old, new)| old != new).unwrap_or_default();
+    let mut pairs = fields(charged).into_iter().zip(fields(offered));
+    let first_difference = pairs.find(|(old, new)| old != new).unwrap_or_default();
+    let ((field, old), (_, new)) = first_difference;
     let problem = format!(
         "conflict: rental {:?} is already charged with {old}, not {new}; \
          that charge stands unless this ride is accepted as its correction",

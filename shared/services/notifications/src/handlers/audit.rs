@@ -1,10 +1,12 @@
+//! Finds events whose messages the ledger lacks.
+
 use farebox_platform::settings;
 use farebox_platform::{Error, Fault, Platform};
 use futures::TryStreamExt;
 use jiff::Timestamp;
 
 use crate::Settings;
-use crate::notice::NEWS_FOR;
+use crate::rules::notice::NEWS_FOR;
 use crate::{Channel, Notice, ledger};
 
 /// Says for each event, in order, whether the ledger has every entry that it is due. It only reads.
@@ -12,7 +14,8 @@ use crate::{Channel, Notice, ledger};
 pub async fn are_in_ledger(platform: &Platform, events: &[&str]) -> Result<Vec<bool>, Error> {
     let now = platform.clock.now();
     let history = settings_since(platform, now - NEWS_FOR).await?;
-    let (mut owners, mut keys) = (Vec::new(), Vec::new());
+    let mut owners = Vec::new();
+    let mut keys = Vec::new();
     for (index, event) in events.iter().enumerate() {
         let Some(notice) = Notice::read(event)?.filter(|notice| notice.is_news(now)) else { continue };
         let Some(then) = history.iter().position(|(from, _)| *from <= notice.happened_at()) else { continue };
@@ -23,16 +26,17 @@ pub async fn are_in_ledger(platform: &Platform, events: &[&str]) -> Result<Vec<b
             }
         }
     }
-    let mut noted = vec![true; events.len()];
+    let mut enqueued = vec![true; events.len()];
     for (index, entry) in owners.into_iter().zip(platform.store.get(&keys).await?) {
-        noted[index] &= entry.is_some();
+        enqueued[index] &= entry.is_some();
     }
-    Ok(noted)
+    Ok(enqueued)
 }
 
 /// Each version that has been in force since `time`, with its start. The newest is first.
 async fn settings_since(platform: &Platform, time: Timestamp) -> Result<Vec<(Timestamp, Settings)>, Fault> {
-    let (mut history, mut versions) = (Vec::new(), settings::history(&*platform.store));
+    let mut history = Vec::new();
+    let mut versions = settings::history(&*platform.store);
     while let Some(applied) = versions.try_next().await? {
         history.push((applied.at, applied.settings()?));
         if applied.at <= time {

@@ -7,15 +7,18 @@ use farebox_platform::{Error, Fault};
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 
-use crate::ledger::{self, ENTRIES, Entry, ON_HOLD, Status};
+use crate::ledger::{self, Entry, ON_HOLD, Status};
+use crate::records::ENTRIES;
+use crate::rules::address;
 use crate::settings::Settings;
 use crate::wording::Letter;
-use crate::{Channel, Mail, Message, NotSent, Notifications, Outgoing, Session, Via, address};
+use crate::{Channel, Mail, Message, NotSent, Notifications, Outgoing, Session, Via};
 
 /// After so many, the server is deferring everything, and more attempts would only keep a command waiting.
-const SETBACKS_IN_A_ROUND: usize = 10;
+const MAX_DEFERRED: usize = 10;
 /// A message fails once it has been deferred for this long, and this often. An outage never fails one.
-const PATIENCE: (SignedDuration, u32) = (SignedDuration::from_hours(14 * 24), 10);
+const GIVE_UP_AFTER: SignedDuration = SignedDuration::from_hours(14 * 24);
+const GIVE_UP_AFTER_SETBACKS: u32 = 10;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Report {
@@ -27,7 +30,7 @@ pub struct Report {
     pub delay: Option<String>,
 }
 
-pub(crate) struct Round<'a> {
+pub(crate) struct Dispatcher<'a> {
     service: &'a Notifications,
     settings: &'a Settings,
     deadline: Timestamp,
@@ -41,7 +44,15 @@ pub(crate) struct Round<'a> {
 /// An entry's next status, and why.
 type Verdict = (Status, String);
 
-impl<'a> Round<'a> {
+#[derive(PartialEq)]
+enum Attempt {
+    /// The message has its final status.
+    Finished,
+    /// It waits again, or another process has changed its entry. The ledger says which.
+    ReadAgain,
+}
+
+impl<'a> Dispatcher<'a> {
     pub fn new(
         service: &'a Notifications,
         settings: &'a Settings,
@@ -62,7 +73,7 @@ impl<'a> Round<'a> {
     }
 
     /// Sends a message if it waits. An error says why it is still open.
-    pub async fn settle(&mut self, id: &str) -> Result<(), Fault> {
+    pub async fn send_if_waiting(&mut self, id: &str) -> Result<(), Fault> {
         loop {
             let stored = ENTRIES.get(&*self.service.platform.store, ledger::key(id)).await;
             let Some(entry) = stored.map_err(|fault| self.halt(fault))? else { return Ok(()) };
@@ -75,7 +86,7 @@ impl<'a> Round<'a> {
                 self.report.delay = Some(fault.to_string());
                 return Err(fault);
             }
-            if self.attempt(entry).await.map_err(|fault| self.halt(fault))? {
+            if self.attempt(entry).await.map_err(|fault| self.halt(fault))? == Attempt::Finished {
                 return Ok(());
             }
         }
@@ -85,25 +96,30 @@ impl<'a> Round<'a> {
         if self.now() >= self.deadline {
             self.halted.get_or_insert_with(|| Fault::new("time ran out before their turn"));
         }
-        let setback = || Fault::new(entry.reason(self.now()).unwrap_or("it was put back"));
-        self.halted.clone().or_else(|| self.set_back.contains(id).then(setback))
+        if let Some(fault) = &self.halted {
+            return Some(fault.clone());
+        }
+        if self.set_back.contains(id) {
+            return Some(Fault::new(entry.reason(self.now()).unwrap_or("it was put back")));
+        }
+        None
     }
 
-    /// Says whether this attempt settled the message. If not, the ledger says how it stands.
-    async fn attempt(&mut self, entry: Versioned<Entry>) -> Result<bool, Fault> {
+    async fn attempt(&mut self, entry: Versioned<Entry>) -> Result<Attempt, Fault> {
         let (via, to, message) = match self.prepare(&entry.value).await? {
             Ok(prepared) => prepared,
             Err((status, reason)) => return self.record(&entry, status, Some(reason)).await,
         };
-        let (mut session, is_fresh) = match self.session.take() {
-            Some(session) => (session, false),
-            None => (self.service.sender.connect(via).await?, true),
+        let is_fresh = self.session.is_none();
+        let mut session = match self.session.take() {
+            Some(session) => session,
+            None => self.service.sender.connect(via).await?,
         };
         let token = self.service.sender.token();
         let claim = entry.value.claimed(via, token, self.now());
         let Some(claim) = ledger::advance(&self.service.platform, &entry, claim).await? else {
             self.session = Some(session);
-            return Ok(false);
+            return Ok(Attempt::ReadAgain);
         };
         let outgoing = Outgoing { id: entry.value.id(), token, kind: entry.value.notice.kind(), to, message };
         let Err(not_sent) = session.send(&outgoing).await else {
@@ -159,11 +175,11 @@ impl<'a> Round<'a> {
     }
 
     fn defer(&mut self, entry: &Entry, reason: String) -> Verdict {
-        if self.now().duration_since(entry.queued_at) > PATIENCE.0 && entry.setbacks >= PATIENCE.1 {
+        if self.now().duration_since(entry.queued_at) > GIVE_UP_AFTER && entry.setbacks >= GIVE_UP_AFTER_SETBACKS {
             return (Status::Failed, format!("it was put off for two weeks: {reason}"));
         }
         self.set_back.insert(entry.id());
-        if self.set_back.len() >= SETBACKS_IN_A_ROUND {
+        if self.set_back.len() >= MAX_DEFERRED {
             self.halt(Fault::new(&reason));
         }
         (Status::Waiting, reason)
@@ -174,25 +190,26 @@ impl<'a> Round<'a> {
         entry: &Versioned<Entry>,
         status: Status,
         reason: Option<String>,
-    ) -> Result<bool, Fault> {
+    ) -> Result<Attempt, Fault> {
         let next = entry.value.with(status, reason, self.now());
         let Some(Versioned { value: next, .. }) = ledger::advance(&self.service.platform, entry, next).await? else {
-            return Ok(false);
+            return Ok(Attempt::ReadAgain);
         };
         match status {
-            Status::Waiting | Status::Sending => return Ok(false),
+            Status::Waiting | Status::Sending => return Ok(Attempt::ReadAgain),
             Status::Sent => self.report.sent += 1,
             Status::Skipped => self.report.skipped += 1,
             Status::Failed => self.report.failed += 1,
             Status::Unknown => self.report.unknown += 1,
         }
         if matches!(status, Status::Failed | Status::Unknown) {
-            tracing::warn!(metric = "UndeliveredMessages", entry = next.id(), %status, reason = next.reason(self.now()), "a message needs attention");
+            let reason = next.reason(self.now());
+            tracing::warn!(metric = "UndeliveredMessages", entry = next.id(), %status, reason, "a message needs attention");
         }
-        Ok(true)
+        Ok(Attempt::Finished)
     }
 
-    /// Nothing more is tried in this round.
+    /// Nothing more is tried in this pass.
     fn halt(&mut self, fault: Fault) -> Fault {
         self.report.delay = Some(fault.to_string());
         self.halted.insert(fault).clone()

@@ -8,13 +8,14 @@ use farebox_platform::delivery::{Consumer, Outcome};
 use farebox_platform::{Error, Platform};
 
 use crate::ledger::{self, Entry, ON_HOLD, Status};
+use crate::rules::address;
 use crate::settings::Settings;
-use crate::{Channel, Notice, SERVICE, address};
+use crate::{Channel, Notice, SERVICE};
 
 /// An entry and its place in the line, for each channel.
 const ACTIONS_FOR_A_NOTICE: usize = 2 * Channel::ALL.len();
 
-/// A consumer that sends nothing, and so never waits for a server. What it notes is for
+/// A consumer that sends nothing, and so never waits for a server. What it enqueues is for
 /// [`Notifications::send_waiting`](crate::Notifications::send_waiting).
 pub struct Enqueuer(pub Platform);
 
@@ -37,7 +38,7 @@ impl Consumer for Enqueuer {
 
     async fn handle(&self, notices: Vec<Notice>) -> Vec<Outcome<Enqueued>> {
         match self.0.settings_with::<crate::NotificationsSection>().await {
-            Ok(settings) => note(&self.0, &settings, &notices).await,
+            Ok(settings) => enqueue(&self.0, &settings, &notices).await,
             Err(fault) => vec![Outcome::Retry(fault); notices.len()],
         }
     }
@@ -48,25 +49,31 @@ impl Consumer for Enqueuer {
 }
 
 /// What is switched off or too old is ignored, and costs no call to the store.
-pub(crate) async fn note(platform: &Platform, settings: &Settings, notices: &[Notice]) -> Vec<Outcome<Enqueued>> {
+pub(crate) async fn enqueue(platform: &Platform, settings: &Settings, notices: &[Notice]) -> Vec<Outcome<Enqueued>> {
     let now = platform.clock.now();
     let is_wanted = |notice: &Notice| notice.is_news(now) && channels(notice, settings).next().is_some();
     let wanted: Vec<_> = notices.iter().enumerate().filter(|(_, notice)| is_wanted(notice)).collect();
     let mut outcomes = vec![Outcome::Ignored; notices.len()];
     for part in wanted.chunks(platform.store.commit_limit() / ACTIONS_FOR_A_NOTICE) {
         let (inputs, notices): (Vec<_>, Vec<_>) = part.iter().copied().unzip();
-        let noted = note_together(platform, settings, &notices).await;
+        let enqueued = enqueue_together(platform, settings, &notices).await;
         for (index, input) in inputs.into_iter().enumerate() {
-            outcomes[input] = noted.as_ref().map(|noted| noted[index]).map_err(Error::clone).into();
+            outcomes[input] = enqueued.as_ref().map(|enqueued| enqueued[index]).map_err(Error::clone).into();
         }
     }
     outcomes
 }
 
-async fn note_together(platform: &Platform, settings: &Settings, notices: &[&Notice]) -> Result<Vec<Enqueued>, Error> {
+async fn enqueue_together(
+    platform: &Platform,
+    settings: &Settings,
+    notices: &[&Notice],
+) -> Result<Vec<Enqueued>, Error> {
     let customers: Vec<_> = notices.iter().map(|notice| notice.customer()).collect();
     let contacts = farebox_customers::find(&*platform.store, &customers).await?;
-    let (mut entries, mut seen, now) = (Vec::new(), HashSet::new(), platform.clock.now());
+    let mut entries = Vec::new();
+    let mut seen = HashSet::new();
+    let now = platform.clock.now();
     for (index, (&notice, contact)) in notices.iter().zip(contacts).enumerate() {
         for channel in channels(notice, settings).filter(|&channel| seen.insert(notice.id(channel))) {
             let entry = Entry::waiting(notice.clone(), channel, now);
@@ -79,14 +86,15 @@ async fn note_together(platform: &Platform, settings: &Settings, notices: &[&Not
     }
     let keys: Vec<_> = entries.iter().map(|(_, entry)| ledger::key(&entry.id())).collect();
     let plan = || async {
-        let (mut noted, mut actions) = (vec![Enqueued::Duplicate; notices.len()], Vec::new());
+        let mut enqueued = vec![Enqueued::Duplicate; notices.len()];
+        let mut actions = Vec::new();
         for ((index, entry), stored) in entries.iter().zip(platform.store.get(&keys).await?) {
             if stored.is_none() {
-                noted[*index] = Enqueued::New;
+                enqueued[*index] = Enqueued::New;
                 actions.extend(entry.replacing(None));
             }
         }
-        Ok((noted, actions))
+        Ok((enqueued, actions))
     };
     platform.transact(plan).await
 }

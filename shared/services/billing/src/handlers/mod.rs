@@ -1,0 +1,5 @@
+//! What billing does with the store.
+
+mod adjust;
+mod identity;
+pub mod repricing;

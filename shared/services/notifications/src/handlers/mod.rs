@@ -1,0 +1,6 @@
+//! What the service does with the store and the senders.
+
+pub(crate) mod audit;
+mod consumer;
+pub(crate) mod enqueue;
+pub(crate) mod sending;
