@@ -41,11 +41,11 @@ struct Reported<'a> {
 
 impl Feed {
     pub async fn run(mut self, farebox: &Farebox, context: &Context) -> Result<Status> {
-        let mut watcher = Watcher::new(&self.files, self.rejects.as_ref())?;
+        let mut watcher = Watcher::new(&self.files, self.rejects.as_ref())?.for_target(&context.target);
         let mut report = RunReport::default();
         let what = self.what;
         let input = std::mem::take(&mut self.files).into_iter().flat_map(move |file| messages(file, what));
-        let result = commands::run(&farebox, input, &mut report, &mut watcher).await;
+        let result = commands::run(farebox, input, &mut report, &mut watcher).await;
         let left_out = watcher.left_out();
         let finished = watcher.finish();
         if result.is_ok() || report.read > 0 {
@@ -92,7 +92,11 @@ fn summary(report: &RunReport, feed: &Feed, context: &Context) -> Result<String>
         ("Ignored", report.ignored, "events that farebox does not act on".into()),
         ("Rejected", report.rejected, set_aside),
     ];
-    others.into_iter().filter(|(_, count, _)| *count > 0).for_each(|(label, count, remark)| line(label, count, remark));
+    for (label, count, remark) in others {
+        if count > 0 {
+            line(label, count, remark);
+        }
+    }
     let mut text = table.to_string();
     if feed.dry_run {
         write!(text, "This was a dry run: nothing is stored.")?;

@@ -1,3 +1,5 @@
+//! From the rows of a file to the messages of a run.
+
 use std::sync::Arc;
 
 use farebox_files::Row;

@@ -12,6 +12,8 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
 use crate::output::{counted, note, one_line, printable};
+use crate::remedy;
+use crate::target::Target;
 
 /// The rest are in quarantine and in the rejects file.
 const REJECTS_SHOWN: usize = 10;
@@ -24,6 +26,8 @@ pub struct Watcher {
     rejected: usize,
     unread: Vec<UnreadColumns>,
     skipped: Vec<Skipped>,
+    /// The command that reaches this store, for remedies.
+    command: String,
 }
 
 /// What an import has not read, for `--json`.
@@ -78,7 +82,12 @@ impl Watcher {
             |file: &InputFile| UnreadColumns { file: file.name().into(), columns: file.unread(), already_named: 0 };
         let mut unread: Vec<_> = files.iter().map(unread_of).collect();
         unread.iter_mut().for_each(UnreadColumns::name_new_ones);
-        Ok(Self { bar, inputs, rejects, rejected: 0, unread, skipped })
+        Ok(Self { bar, inputs, rejects, rejected: 0, unread, skipped, command: "farebox".into() })
+    }
+
+    /// Makes remedies name the command that reaches this target.
+    pub fn for_target(self, target: &Target) -> Self {
+        Self { command: target.command(), ..self }
     }
 
     pub fn left_out(&self) -> LeftOut {
@@ -104,9 +113,14 @@ impl Watcher {
     pub fn reject(&mut self, file: &str, line: u64, text: &str, reason: &Invalid) -> Result<(), Fault> {
         self.rejected += 1;
         if self.rejected <= REJECTS_SHOWN {
-            self.bar.suspend(|| note(printable(&format!("{file}, line {line}: {reason}"))));
+            let shown = match remedy::for_code(reason.code, &self.command) {
+                Some(remedy) => format!("{file}, line {line}: {reason}; {remedy}"),
+                None => format!("{file}, line {line}: {reason}"),
+            };
+            self.bar.suspend(|| note(printable(&shown)));
         }
-        let written = self.rejects.as_mut().map_or(Ok(()), |rejects| rejects.write(text, &reason.to_string()));
+        let Some(rejects) = &mut self.rejects else { return Ok(()) };
+        let written = rejects.write(text, &reason.to_string());
         written.map_err(|error| Fault::new(format!("cannot write the rejects file: {error}")))
     }
 

@@ -90,7 +90,9 @@ impl<Effect> From<Result<Effect, Error>> for Outcome<Effect> {
         match result {
             Ok(effect) => Self::Done(effect),
             Err(Error::Invalid(reason)) => Self::Rejected(reason),
-            Err(Error::NotFound(reason) | Error::Refused(reason)) => Self::Rejected(Invalid::whole(reason.message)),
+            Err(Error::NotFound(reason) | Error::Refused(reason)) => {
+                Self::Rejected(Invalid::whole(reason.message).with_code(reason.code))
+            }
             Err(Error::Fault(fault)) => Self::Retry(fault),
         }
     }

@@ -85,4 +85,8 @@ impl Store for FaultyStore {
             Mishap::AnswerLost => store.commit(actions).await.and(Err(Fault::new("the answer was lost").into())),
         }
     }
+
+    async fn purge(&self) -> Result<(), Fault> {
+        self.inner.purge().await
+    }
 }

@@ -61,6 +61,7 @@ async fn the_files_are_private_and_keep_nothing_of_an_erased_contact() {
     let contact = Record { key: key.clone(), version: 1, count: 0, fact: false, body: b"zebra@example.com".into() };
     store.commit(&[Action::Put(contact, Condition::Always)]).await.unwrap();
     store.commit(&[Action::Delete(key, Condition::Always)]).await.unwrap();
+    store.purge().await.unwrap();
     for file in folder.path().read_dir().unwrap().map(|entry| entry.unwrap().path()) {
         assert_eq!(file.metadata().unwrap().permissions().mode() & 0o077, 0, "{file:?}");
         assert!(!String::from_utf8_lossy(&std::fs::read(&file).unwrap()).contains("zebra"), "{file:?}");

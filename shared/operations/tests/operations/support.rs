@@ -37,13 +37,13 @@ pub fn at_rate(rate: &str, currency: &str) -> Source {
 }
 
 pub async fn apply(farebox: &Farebox, source: Source) -> Result<ApplyReport, Error> {
-    admin::apply_settings(&farebox, source, ApplyOptions::default()).await
+    admin::apply_settings(farebox, source, ApplyOptions::default()).await
 }
 
 pub async fn run(farebox: &Farebox, messages: &[impl ToString]) -> RunReport {
     let input: Vec<_> = messages.iter().map(|message| Ok(Message::from(message.to_string()).into())).collect();
     let mut report = RunReport::default();
-    commands::run(&farebox, input.into_iter(), &mut report, &mut Unwatched).await.unwrap();
+    commands::run(farebox, input.into_iter(), &mut report, &mut Unwatched).await.unwrap();
     report
 }
 
@@ -62,7 +62,7 @@ impl RunObserver for Unwatched {
 /// In the order of their rentals.
 pub async fn charges(farebox: &Farebox) -> Vec<ChargeView> {
     let mut charges: Vec<_> =
-        queries::charges(&farebox, ChargeFilter::default()).await.unwrap().try_collect().await.unwrap();
+        queries::charges(farebox, ChargeFilter::default()).await.unwrap().try_collect().await.unwrap();
     charges.sort_by(|a, b| a.rental_id.cmp(&b.rental_id));
     charges
 }

@@ -1,3 +1,5 @@
+//! From the rows of a file of payments to events.
+
 use farebox_contract::{
     Currency, Event, Invalid, Money, Payload, PaymentProcessed, PaymentStatus, Submission, check_limits, parse_json,
 };
