@@ -3,7 +3,7 @@
 use farebox_platform::store::{Action, Condition, Record, Unmet};
 use rusqlite::{CachedStatement, Connection, Result, TransactionBehavior};
 
-use crate::order::{Ranked, warmed};
+use crate::order::Ranked;
 use crate::read::Lookup;
 
 /// Applies the actions in `order`. If any condition fails, it writes nothing and lists them all.
@@ -12,7 +12,7 @@ pub(crate) fn apply(connection: &mut Connection, actions: &[Action], order: &[Ra
     let mut unmet = Vec::new();
     for of_table in order.chunk_by(|a, b| a.table == b.table) {
         let mut table = Table::new(&transaction, of_table[0].table)?;
-        for index in warmed(of_table, |index| body(&actions[index])) {
+        for &Ranked { index, .. } in of_table {
             let action = &actions[index];
             // After a failure the rest is only checked, since it would be rolled back.
             if (unmet.is_empty() && table.write(action)?) || action.condition() == Condition::Always {
@@ -29,10 +29,6 @@ pub(crate) fn apply(connection: &mut Connection, actions: &[Action], order: &[Ra
     }
     unmet.sort_unstable_by_key(|unmet| unmet.action);
     Ok(unmet)
-}
-
-fn body(action: &Action) -> &[u8] {
-    if let Action::Put(record, _) = action { &record.body } else { &[] }
 }
 
 struct Table<'a> {

@@ -3,7 +3,7 @@
 use farebox_platform::store::{Key, Page, Range, Record};
 use rusqlite::{CachedStatement, Connection, OptionalExtension, Params, Result, Row, params};
 
-use crate::order::{in_key_order, warmed};
+use crate::order::{Ranked, in_key_order};
 
 /// What [`record`] reads.
 pub(crate) const COLUMNS: &str = "version, count, fact, body, pk, sk";
@@ -41,7 +41,7 @@ pub(crate) fn get(connection: &mut Connection, keys: &[Key]) -> Result<Vec<Optio
     let mut bodies = Vec::new();
     for of_table in in_key_order(keys, |key| key).chunk_by(|a, b| a.table == b.table) {
         let mut lookup = Lookup::new(&transaction, of_table[0].table)?;
-        for index in warmed(of_table, |_| &[]) {
+        for &Ranked { index, .. } in of_table {
             rows[index] = lookup.find(&keys[index], |row| {
                 let start = bodies.len();
                 bodies.extend_from_slice(row.get_ref(3)?.as_blob()?);
