@@ -14,6 +14,7 @@ use farebox_sqlite::{FILE_NAME, SqliteStore};
 
 use crate::commands::notifications;
 use crate::output::note;
+use crate::remedy;
 
 /// Which store a command works on.
 #[derive(clap::Args)]
@@ -91,7 +92,7 @@ impl Target {
         let farebox = self.existing().await?;
         let is_writable = self.is_stack() || !SqliteStore::open(self.folder())?.is_read_only();
         if is_writable && let Err(behind) = farebox.catch_up().await {
-            note(format_args!("note: {behind}"));
+            note(format_args!("note: {}", remedy::explain(&behind, Some(behind.code()), &self.command())));
         }
         if self.is_stack() { Ok(farebox) } else { Ok(local(SqliteStore::snapshot(self.folder())?, self.actor()?)) }
     }

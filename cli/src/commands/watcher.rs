@@ -113,10 +113,7 @@ impl Watcher {
     pub fn reject(&mut self, file: &str, line: u64, text: &str, reason: &Invalid) -> Result<(), Fault> {
         self.rejected += 1;
         if self.rejected <= REJECTS_SHOWN {
-            let shown = match remedy::for_code(reason.code, &self.command) {
-                Some(remedy) => format!("{file}, line {line}: {reason}; {remedy}"),
-                None => format!("{file}, line {line}: {reason}"),
-            };
+            let shown = remedy::explain(format!("{file}, line {line}: {reason}"), Some(reason.code), &self.command);
             self.bar.suspend(|| note(printable(&shown)));
         }
         let Some(rejects) = &mut self.rejects else { return Ok(()) };

@@ -62,7 +62,7 @@ impl RunObserver for Unwatched {
 /// In the order of their rentals.
 pub async fn charges(farebox: &Farebox) -> Vec<ChargeView> {
     let mut charges: Vec<_> =
-        queries::charges(farebox, ChargeFilter::default()).await.unwrap().try_collect().await.unwrap();
+        queries::all(farebox, ChargeFilter::default()).await.unwrap().try_collect().await.unwrap();
     charges.sort_by(|a, b| a.rental_id.cmp(&b.rental_id));
     charges
 }

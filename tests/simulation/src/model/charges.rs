@@ -13,7 +13,7 @@ use crate::scenario::Scenario;
 pub type Charges = BTreeMap<String, ChargeView>;
 
 pub async fn read(farebox: &Farebox) -> Charges {
-    let charges = queries::charges(&farebox, ChargeFilter::default()).await.unwrap();
+    let charges = queries::all(farebox, ChargeFilter::default()).await.unwrap();
     charges.map_ok(|charge| (charge.rental_id.clone(), charge)).try_collect().await.unwrap()
 }
 

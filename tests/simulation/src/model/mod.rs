@@ -118,7 +118,7 @@ async fn every_record(cloud: &Cloud) -> Vec<Record> {
 }
 
 async fn quarantined(farebox: &Farebox) -> Vec<QuarantineView> {
-    queries::quarantine(farebox, QuarantineFilter::default()).await.unwrap().try_collect().await.unwrap()
+    queries::all(farebox, QuarantineFilter::default()).await.unwrap().try_collect().await.unwrap()
 }
 
 async fn differences(farebox: &Farebox) -> Vec<Difference> {
