@@ -23,7 +23,7 @@ const MAX_CELL_BYTES: usize = 1024;
 pub const CELLS: &str = "cells";
 const MAX_REASON_BYTES: usize = 4 * 1024;
 
-#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Entry {
     /// Derives from the consumer and the text, so a message that fails again stands here once.
     pub id: String,

@@ -1,14 +1,12 @@
 //! Billing turns each finished ride into one charge, and counts it for its customer.
 
-mod consumer;
 mod handlers;
 mod ledger;
-mod record;
 mod records;
 mod rules;
 mod settings;
 
-pub use consumer::{Billed, Billing, EndedRide};
+pub use handlers::consumer::{Billed, Billing, EndedRide};
 pub use handlers::repricing;
 pub use ledger::{RideCount, events_of, facts_of, find_charges, ride_count, ride_counts, rides_of};
 pub use records::{CHARGES, RIDES};

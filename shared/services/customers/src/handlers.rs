@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, HashSet};
 use farebox_contract::{Code, Invalid, check_id};
 use farebox_platform::store::{Action, Condition, Key, Store};
 use farebox_platform::{Error, Fault, Platform};
-use futures::stream::BoxStream;
 
 use crate::records::{CONTACTS, ERASED};
 use crate::{Contact, Update};
@@ -24,10 +23,6 @@ fn erased_key(customer: &str) -> Key {
 pub async fn find(store: &dyn Store, customers: &[&str]) -> Result<Vec<Option<Contact>>, Fault> {
     let keys: Vec<_> = customers.iter().map(|customer| key(customer)).collect();
     Ok(CONTACTS.get_all(store, &keys).await?.into_iter().map(|found| found.map(|found| found.value)).collect())
-}
-
-pub fn all(store: &dyn Store) -> BoxStream<'_, Result<Contact, Fault>> {
-    CONTACTS.scan(store)
 }
 
 /// One page of all contacts, in no promised order, and the key to go on from.

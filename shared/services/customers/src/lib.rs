@@ -4,6 +4,6 @@ mod handlers;
 mod records;
 mod rules;
 
-pub use handlers::{all, erase, find, page, refusals, update};
+pub use handlers::{erase, find, page, refusals, update};
 pub use records::TABLE;
 pub use rules::{Contact, MAX_FIELD_CHARACTERS, Update};

@@ -172,15 +172,29 @@ pub async fn in_doubt(
 
 /// An operator's word on an unknown message: it has arrived, or it is to be sent again.
 pub async fn resolve(platform: &Platform, id: &str, has_arrived: bool) -> Result<(), Error> {
+    if has_arrived { confirm_arrival(platform, id).await } else { resend_unknown(platform, id).await }
+}
+
+/// Takes an operator's word that an unknown message has arrived.
+pub async fn confirm_arrival(platform: &Platform, id: &str) -> Result<(), Error> {
+    let stored = find_unknown(platform, id).await?;
+    let reason = "an operator confirmed that it arrived".to_owned();
+    let sent = stored.value.with(Status::Sent, Some(reason), platform.clock.now());
+    advance(platform, &stored, sent).await?;
+    Ok(())
+}
+
+/// As [`resend`], but only while the message is still unknown.
+pub async fn resend_unknown(platform: &Platform, id: &str) -> Result<(), Error> {
+    find_unknown(platform, id).await?;
+    resend(platform, &[id.to_owned()]).await
+}
+
+async fn find_unknown(platform: &Platform, id: &str) -> Result<Versioned<Entry>, Error> {
     check_id("id", id)?;
-    let now = platform.clock.now();
     let stored = ENTRIES.get(&*platform.store, key(id)).await?.ok_or_else(|| missing(id))?;
-    match stored.value.status(now) {
-        Status::Unknown if has_arrived => {
-            let sent = stored.value.with(Status::Sent, Some("an operator confirmed that it arrived".into()), now);
-            Ok(advance(platform, &stored, sent).await.map(drop)?)
-        }
-        Status::Unknown => resend(platform, &[id.to_owned()]).await,
+    match stored.value.status(platform.clock.now()) {
+        Status::Unknown => Ok(stored),
         status => Err(Error::refused(
             Code::MessageNotInDoubt,
             format!("the status of message {id} is {status}, and no longer unknown"),

@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 /// What a rental was charged, and every correction since. Nothing in it is ever overwritten.
-#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Charge {
     pub original: Bill,
     pub cause: Cause,
@@ -14,7 +14,7 @@ pub struct Charge {
 }
 
 /// A ride with its price.
-#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Bill {
     pub ride: Ride,
     pub price: Price,
@@ -22,7 +22,7 @@ pub struct Bill {
     pub tariff_version: u64,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Adjustment {
     pub bill: Bill,
     pub amount: Money,

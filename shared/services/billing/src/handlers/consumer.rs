@@ -9,8 +9,8 @@ use farebox_platform::delivery::{Answers, Consumer, Outcome};
 use farebox_platform::store::Record;
 use farebox_platform::{Fault, Platform};
 
+use super::recorder::{Offer, Recorder};
 use crate::ledger::charge_key;
-use crate::record::{Offer, Recorder};
 use crate::rules::{bill, conflict};
 use crate::{CHARGES, Charge, SERVICE, Settings, find_charges};
 

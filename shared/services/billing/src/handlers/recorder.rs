@@ -5,7 +5,7 @@ use farebox_platform::delivery::Outcome;
 use farebox_platform::store::{Action, CommitError, Unmet, in_parallel, pack_commits, quick_order};
 use farebox_platform::{Fault, Platform};
 
-use crate::consumer::compare;
+use super::consumer::compare;
 use crate::ledger::{charge_key, count_rides};
 use crate::{Billed, CHARGES, Charge};
 
