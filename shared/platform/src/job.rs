@@ -1,14 +1,16 @@
 //! Work that can outlast one call, such as a function's. It is done in steps, and keeps its place for the next call.
 
+#[cfg(test)]
+mod tests;
+
 use async_trait::async_trait;
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::clock::Clock;
 use crate::fact_index::MAX_INDEX_LAG;
-use crate::store::{Action, Condition, Key, Kind};
+use crate::store::{Action, Condition, Key, Kind, Stored};
 use crate::{Fault, Platform};
 
 #[async_trait]
@@ -88,8 +90,8 @@ impl Repeat {
     }
 }
 
-/// Where the next page starts, in a table that its reader knows. It is stored.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// Where the next page starts, in a table that its reader knows.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Stored)]
 pub struct Cursor {
     pub partition: String,
     pub sort: String,
@@ -107,8 +109,8 @@ impl From<Key> for Cursor {
     }
 }
 
-/// One run of a job from its beginning to its end, over any number of calls. It is stored.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// One run of a job from its beginning to its end, over any number of calls.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Stored)]
 pub struct Run<Place> {
     pub began: Timestamp,
     pub finished: bool,
@@ -127,7 +129,7 @@ pub struct Bookmark<Place> {
     job: &'static str,
 }
 
-impl<Place: Serialize + DeserializeOwned + Send + Sync + 'static> Bookmark<Place> {
+impl<Place: Stored + Sync> Bookmark<Place> {
     pub const fn new(table: &'static str, job: &'static str) -> Self {
         Self { kind: Kind::new(table, "job"), job }
     }
@@ -177,6 +179,12 @@ impl<Place: Serialize + DeserializeOwned + Send + Sync + 'static> Bookmark<Place
     /// Makes the next call begin a new run.
     pub async fn forget(&self, platform: &Platform) -> Result<(), Fault> {
         Ok(platform.store.commit(&[Action::Delete(self.key(), Condition::Always)]).await?)
+    }
+
+    /// For the test of a place's bytes: see [`Kind::assert_bytes`].
+    #[track_caller]
+    pub fn assert_bytes(&self, run: &Run<Place>, body: &[u8]) {
+        self.kind.assert_bytes(run, body);
     }
 
     fn key(&self) -> Key {

@@ -1,12 +1,15 @@
 //! What the schedule does. Each job keeps its place, so that the next call goes on from there.
 
-pub(crate) mod auto_close;
-pub(crate) mod booking;
+mod auto_close;
+mod booking;
 pub(crate) mod bookmark;
+pub(crate) mod daily_audit;
 pub(crate) mod figures;
-pub(crate) mod overdue;
+mod overdue;
 pub(crate) mod schedule;
+#[cfg(test)]
+mod stored_tests;
 
-pub(crate) use booking::{book_missing_charges, charges_among};
-pub use figures::{figures, refresh_figures};
+pub(crate) use booking::book_missing_charges;
+pub use figures::refresh_figures;
 pub use schedule::{tick, tick_if_due};

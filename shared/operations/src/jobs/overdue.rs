@@ -1,34 +1,42 @@
+//! Announces the invoices that have become overdue.
+
+use async_trait::async_trait;
+use farebox_invoicing::Invoicing;
 use farebox_platform::Error;
+use farebox_platform::job::{Bookmark, Cursor, Job, Progress};
 use jiff::Timestamp;
 use jiff::civil::Date;
 
-use crate::jobs::bookmark::{Bookmark, Place};
-use crate::{Farebox, Outbox};
+use super::bookmark::{TABLE, daily_where_reads_cost};
+use crate::Farebox;
 
-/// The day of the last round through the receivables, and how far it has come. With no place, it has finished.
-const ROUND: Bookmark<(Date, Option<Place>)> = Bookmark::new("overdue");
+pub(super) const BOOKMARK: Bookmark<Option<Cursor>> = Bookmark::new(TABLE, "overdue");
 
-/// Announces the invoices that have become overdue, and says how many that were. A round reads every receivable
-/// that is past its date, so a stack goes one a day.
-pub(crate) async fn notice_overdue(farebox: &Farebox, deadline: Timestamp) -> Result<usize, Error> {
-    let (today, last) = (farebox.today().await?, ROUND.read(farebox.store()).await?);
-    let (day, mut after) = match last.clone() {
-        // A round from a later day was begun under a clock that was ahead.
-        Some((day, Some(place))) if day <= today => (day, Some(place.within(farebox_invoicing::SERVICE))),
-        Some((day, None)) if day == today && !matches!(farebox.outbox, Outbox::Log(_)) => return Ok(0),
-        _ => (today, None),
-    };
-    let mut count = 0;
-    loop {
-        let (noticed, next) = farebox.invoicing.notice_overdue(today, after.as_ref()).await?;
-        (count, after) = (count + noticed, next);
-        if after.is_none() || farebox.platform.clock.now() >= deadline {
-            break;
-        }
+/// Says how many invoices it announced. A run reads every receivable that is past its due date.
+pub(super) async fn notice_overdue(farebox: &Farebox, deadline: Timestamp) -> Result<usize, Error> {
+    let repeat = daily_where_reads_cost(farebox).await?;
+    let Some(mut run) = BOOKMARK.due_run(&farebox.platform, &repeat, |_| None).await? else { return Ok(0) };
+    let mut job = OverdueNotices { invoicing: &farebox.invoicing, today: farebox.today().await?, announced: 0 };
+    BOOKMARK.resume(&farebox.platform, &mut job, &mut run, deadline).await?;
+    Ok(job.announced)
+}
+
+struct OverdueNotices<'a> {
+    invoicing: &'a Invoicing,
+    today: Date,
+    announced: usize,
+}
+
+#[async_trait]
+impl Job for OverdueNotices<'_> {
+    type Place = Option<Cursor>;
+    type Error = Error;
+
+    async fn step(&mut self, cursor: &mut Option<Cursor>) -> Result<Progress, Error> {
+        let after = cursor.as_ref().map(|cursor| cursor.key_in(farebox_invoicing::SERVICE));
+        let (announced, next) = self.invoicing.notice_overdue(self.today, after.as_ref()).await?;
+        self.announced += announced;
+        *cursor = next.map(Cursor::from);
+        Ok(Progress::with_next_page(cursor))
     }
-    let round = (day, after.map(Place::of));
-    if Some(&round) != last.as_ref() {
-        ROUND.write(farebox.store(), &round).await?;
-    }
-    Ok(count)
 }

@@ -2,19 +2,20 @@
 
 use farebox_invoicing::CloseReport;
 use farebox_platform::Error;
+use farebox_platform::job::{Bookmark, Repeat};
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 
-use crate::admin;
-use crate::jobs::auto_close::close_due_months;
-use crate::jobs::bookmark::Bookmark;
-use crate::jobs::figures::refresh_figures_if_due;
-use crate::jobs::overdue::notice_overdue;
+use super::auto_close::close_due_months;
+use super::bookmark::TABLE;
+use super::daily_audit::audit_daily;
+use super::figures::refresh_figures_if_due;
+use super::overdue::notice_overdue;
 use crate::{AuditReport, Farebox};
 
-/// When the last tick began that did not run out of time.
-const LAST_TICK: Bookmark<Timestamp> = Bookmark::new("tick");
-const BETWEEN_TICKS: SignedDuration = SignedDuration::from_hours(1);
+/// The last tick that did not run out of time. It needs no place, since each of its jobs has one.
+pub(super) const BOOKMARK: Bookmark<()> = Bookmark::new(TABLE, "tick");
+const REPEAT: Repeat = Repeat::After(SignedDuration::from_hours(1));
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct TickReport {
@@ -28,15 +29,12 @@ pub struct TickReport {
 /// For a schedule that calls every minute: it ticks once an hour, and at every call while work is left over.
 /// Any other call costs one read. A tick fills `report` even if a part of it fails.
 pub async fn tick_if_due(farebox: &Farebox, deadline: Timestamp, report: &mut Option<TickReport>) -> Result<(), Error> {
-    let began = farebox.platform.clock.now();
-    let is_recent = |last| (SignedDuration::ZERO..BETWEEN_TICKS).contains(&began.duration_since(last));
-    if LAST_TICK.read(farebox.store()).await?.is_some_and(is_recent) {
-        return Ok(());
-    }
+    let Some(mut run) = BOOKMARK.due_run(&farebox.platform, &REPEAT, |_| ()).await? else { return Ok(()) };
     let ticked = tick_into(farebox, report.insert(TickReport::default()), deadline).await;
     // A fault may be over in a minute. A refusal waits for an operator.
-    if !matches!(ticked, Err(Error::Fault(_))) && farebox.platform.clock.now() < deadline {
-        LAST_TICK.write(farebox.store(), &began).await?;
+    run.finished = !matches!(ticked, Err(Error::Fault(_))) && farebox.platform.clock.now() < deadline;
+    if run.finished {
+        BOOKMARK.save(&farebox.platform, &run).await?;
     }
     ticked
 }
@@ -64,6 +62,6 @@ async fn tick_into(farebox: &Farebox, report: &mut TickReport, deadline: Timesta
     let closed = close_due_months(farebox, deadline, &mut report.closes).await;
     let caught_up = farebox.catch_up().await;
     let refreshed = refresh_figures_if_due(farebox, deadline).await;
-    report.audit = admin::audit_daily(farebox, deadline).await?;
+    report.audit = audit_daily(farebox, deadline).await?;
     caught_up.and(refreshed).and(closed)
 }

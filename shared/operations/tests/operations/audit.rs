@@ -27,7 +27,7 @@ pub async fn closed_month() -> World {
     let world = World::default();
     let farebox = farebox(&world);
     run(&farebox, &[ride("r1", "a", 60), ride("r2", "a", 1000), ride("r3", "b", 60)]).await;
-    commands::close(&farebox, "2026-11".parse().unwrap(), false).await.unwrap();
+    commands::close_month(&farebox, "2026-11".parse().unwrap()).await.unwrap();
     commands::adjust(&farebox, "r2", "0.10", &reason()).await.unwrap();
     world
 }
@@ -207,7 +207,7 @@ async fn settings_whose_head_is_lost_are_a_fault_until_the_audit_restores_it() {
     world.configure("[invoicing]\ntax_percent = 19", &[]).await;
     run(&farebox(&world), &[ride("r", "c", 60)]).await;
     lose(&world, "settings", "settings#", "").await;
-    let refusal = commands::close(&farebox(&world), "2026-11".parse().unwrap(), false).await.unwrap_err();
+    let refusal = commands::close_month(&farebox(&world), "2026-11".parse().unwrap()).await.unwrap_err();
     assert_eq!(refusal.code(), farebox_contract::Code::SettingsLost);
     assert_eq!(audit(&farebox(&world), true).await, ["settings 2 repaired"]);
     assert_eq!(
@@ -224,7 +224,7 @@ async fn the_lost_terms_of_any_close_are_found() {
     for month in ["2026-11", "2026-12"] {
         let world = closed_month().await;
         world.clock.set(utc("2027-01-05T00:00:00Z"));
-        commands::close(&farebox(&world), "2026-12".parse().unwrap(), false).await.unwrap();
+        commands::close_month(&farebox(&world), "2026-12".parse().unwrap()).await.unwrap();
         lose(&world, "invoicing", "terms#", month).await;
         assert_eq!(audit(&farebox(&world), true).await, [format!("close {month}")]);
     }

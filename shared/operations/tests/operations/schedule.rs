@@ -48,7 +48,7 @@ async fn a_close_on_a_stack_books_the_charges_that_are_still_on_their_way() {
     let world = World::with_policy(Policy::Stack { use_builtin_tariff: true });
     let stack = Farebox::new(world.platform.clone(), Outbox::Closed);
     run(&stack, &[ride("r", "c", 60), ride("back", "c", -1)]).await;
-    let closed = commands::close(&stack, "2026-11".parse().unwrap(), false).await.unwrap();
+    let closed = commands::close_month(&stack, "2026-11".parse().unwrap()).await.unwrap();
     assert_eq!((closed.report.issued, closed.quarantined), (1, 1));
 }
 
@@ -58,7 +58,7 @@ async fn a_close_on_a_stack_reads_only_the_charges_since_the_last_one() {
     let stack = Farebox::new(world.platform.clone(), Outbox::Closed);
     run(&stack, &[ride("old", "c", 60)]).await;
     world.clock.set(utc("2026-12-06T00:00:00Z"));
-    commands::close(&stack, "2026-11".parse().unwrap(), false).await.unwrap();
+    commands::close_month(&stack, "2026-11".parse().unwrap()).await.unwrap();
     // Reading this charge would now fail the close.
     let old = world.sqlite.scan("billing", "charge#old", None, 1).await.unwrap().records.remove(0);
     world.sqlite.commit(&[Action::Put(Record { body: Vec::new(), ..old }, Condition::Always)]).await.unwrap();
@@ -66,7 +66,7 @@ async fn a_close_on_a_stack_reads_only_the_charges_since_the_last_one() {
     world.clock.set(utc("2026-12-05T23:30:00Z"));
     run(&stack, &[ride("late", "c", 60)]).await;
     world.clock.set(utc("2027-01-05T00:00:00Z"));
-    assert_eq!(commands::close(&stack, "2026-12".parse().unwrap(), false).await.unwrap().report.issued, 1);
+    assert_eq!(commands::close_month(&stack, "2026-12".parse().unwrap()).await.unwrap().report.issued, 1);
 }
 
 /// A stack whose customers have a ride each in November. Nothing is booked yet.
@@ -89,10 +89,26 @@ async fn issued_by(stack: &Farebox, deadline: Timestamp) -> usize {
 async fn short_ticks_get_past_empty_months() {
     let (_world, stack) = stack_of(1100, AUTO_CLOSE, "2026-09-01T00:00:00Z").await;
     let mut issued = 0;
-    for _ in 0..7 {
+    // Two pages of accounts for each of three months, after a page of charges and before the last batch.
+    for _ in 0..8 {
         issued += issued_by(&stack, Timestamp::MIN).await;
     }
     assert_eq!(issued, 1100);
+}
+
+#[tokio::test]
+async fn a_close_that_has_begun_is_finished_when_the_bookmarks_are_gone() {
+    let (world, stack) = stack_of(1100, AUTO_CLOSE, "2026-09-01T00:00:00Z").await;
+    let mut issued = 0;
+    for _ in 0..7 {
+        issued += issued_by(&stack, Timestamp::MIN).await;
+    }
+    assert_eq!(issued, 1000);
+    // As after an upgrade from 0.1.0, or an import.
+    for record in world.sqlite.scan("operations", "job#", None, 100).await.unwrap().records {
+        world.sqlite.commit(&[Action::Delete(record.key, Condition::Always)]).await.unwrap();
+    }
+    assert_eq!(issued_by(&stack, Timestamp::MAX).await, 100);
 }
 
 #[tokio::test]

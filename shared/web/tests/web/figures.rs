@@ -114,7 +114,7 @@ async fn each_line_is_read_once_and_an_idle_local_store_not_at_all() {
 }
 
 #[tokio::test]
-async fn rounds_that_are_cut_short_or_lose_answers_count_each_ride_once() {
+async fn refreshes_that_are_cut_short_or_lose_answers_count_each_ride_once() {
     let served = with_rides().await;
     let stack = Farebox::new(metered(&served).0, Outbox::Closed);
     served.world.store.script([Mishap::AnswerLost, Mishap::Throttled, Mishap::AnswerLost]);
@@ -142,7 +142,8 @@ async fn no_page_and_no_read_for_one_customer_scans_rides_or_invoices() {
 
 #[tokio::test]
 async fn an_import_shows_in_figures_that_were_computed_before_it() {
-    let (served, mut export) = (Served::locally(), Vec::new());
+    let served = Served::locally();
+    let mut export = Vec::new();
     jobs::refresh_figures(&served.farebox, Timestamp::MAX).await.unwrap();
     admin::export(&with_rides().await.farebox, &mut export).await.unwrap();
     admin::import(&served.farebox, std::io::Cursor::new(export)).await.unwrap();

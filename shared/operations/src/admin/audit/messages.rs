@@ -1,12 +1,14 @@
+//! Finds the facts that notifications has never had.
+
 use farebox_platform::Error;
+use farebox_platform::job::Cursor;
 use farebox_platform::outbox::Pointer;
 use farebox_platform::settings::Hold;
 use farebox_platform::store::{Key, Record};
 use jiff::Timestamp;
 
-use super::Recent;
-use crate::admin::audit::subjects::recent_facts;
-use crate::jobs::bookmark::Place;
+use super::subjects::recent_facts;
+use super::{Customers, Recent};
 use crate::{Farebox, events_of};
 
 /// Pointers to those of a table's next facts that notifications has missed. Only news is due a message.
@@ -14,7 +16,7 @@ pub(super) async fn facts_without_message(
     farebox: &Farebox,
     table: &'static str,
     recent: Option<Recent>,
-    after: Option<Place>,
+    after: Option<&Cursor>,
     limit: usize,
 ) -> Result<(Vec<String>, Option<Key>), Error> {
     // A repair would send what a hold left untold on purpose: the store before the restore may have told it.
@@ -30,7 +32,7 @@ pub(super) async fn facts_without_message(
         return Ok((Vec::new(), None));
     }
     let since = farebox.platform.clock.now() - farebox_notifications::NEWS_FOR;
-    let recent = recent.unwrap_or(Recent { since, until: Timestamp::MAX, samples_customers: false });
+    let recent = recent.unwrap_or(Recent { since, until: Timestamp::MAX, customers: Customers::All });
     let (keys, next) = recent_facts(farebox, table, recent, after, limit).await?;
     // An imported record is no fact here: it was the earlier store's to tell.
     let facts: Vec<_> = farebox.store().get(&keys).await?.into_iter().flatten().filter(|record| record.fact).collect();
@@ -46,8 +48,13 @@ pub(super) async fn are_in_ledger(farebox: &Farebox, facts: &[Record]) -> Result
     };
     let events = facts.iter().map(events_or_none).collect::<Result<Vec<_>, _>>()?;
     let json: Vec<_> = events.iter().flatten().map(|event| event.json()).collect();
-    let mut noted = farebox_notifications::are_in_ledger(&farebox.platform, &json).await?.into_iter();
-    Ok(events.iter().map(|of_fact| noted.by_ref().take(of_fact.len()).filter(|noted| !noted).count() == 0).collect())
+    let mut answers = farebox_notifications::are_in_ledger(&farebox.platform, &json).await?.into_iter();
+    let mut facts_in_ledger = Vec::new();
+    for events_of_fact in &events {
+        let answers_for_fact: Vec<bool> = answers.by_ref().take(events_of_fact.len()).collect();
+        facts_in_ledger.push(!answers_for_fact.contains(&false));
+    }
+    Ok(facts_in_ledger)
 }
 
 /// A fact is never deleted, so these line up with the pointers.

@@ -28,27 +28,17 @@ fn problem_with_price(charge: &Charge, settings: &Settings) -> Option<String> {
     }
     let bill = charge.bill();
     if settings.version == 0 && bill.tariff_version > 0 {
-        return Some(
-            "it was priced under settings, and the store has none: run `farebox config apply --reprice`".into(),
-        );
+        return Some("it was priced under settings, and the store has none".into());
     }
     let price = match settings.tariffs.price(&bill.ride) {
         Ok(price) => price,
         // Such as a plan whose price may be a pass's, which release 0.1.0 charged to each ride.
-        Err(why) => {
-            return Some(format!(
-                "the settings cannot price it ({why}): mend them, and run `farebox config apply --reprice`"
-            ));
-        }
+        Err(why) => return Some(format!("the settings cannot price it ({why})")),
     };
-    if (price.total, price.taxable) == (bill.price.total, bill.price.taxable) {
+    if price.total == bill.price.total && price.taxable == bill.price.taxable {
         return None;
     }
-    Some(format!(
-        "it is charged {}, and the tariff gives {}: run `farebox config apply --reprice`",
-        in_words(&bill.price),
-        in_words(&price)
-    ))
+    Some(format!("it is charged {}, and the tariff gives {}", in_words(&bill.price), in_words(&price)))
 }
 
 fn in_words(price: &Price) -> String {

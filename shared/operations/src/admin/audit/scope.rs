@@ -4,17 +4,16 @@ use farebox_billing::{CHARGES, facts_of, find_charges, rides_of};
 use farebox_platform::Error;
 use farebox_platform::settings::Applied;
 use farebox_platform::store::in_parallel;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::Difference;
+use super::messages::{are_in_ledger, facts_at};
+use super::prices::check_prices;
 use super::unbookable::is_unbookable;
-use crate::admin::audit::messages::are_in_ledger;
-use crate::admin::audit::messages::facts_at;
-use crate::admin::audit::prices::check_prices;
-use crate::jobs::booking::usage;
+use super::usage::usage;
 use crate::{Farebox, events_of};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, strum::Display, strum::EnumString)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum Scope {
@@ -34,7 +33,7 @@ pub enum Scope {
     Notice,
     /// A version of the settings is stored, and the newest is in force.
     Settings,
-    /// A month's close is in the books, with the terms that it pinned.
+    /// A month's close is recorded, with the terms that it pinned.
     Close,
     /// A charge has its tariff's price. It is checked along with [`Scope::Charge`].
     Price,
@@ -81,11 +80,9 @@ pub(super) async fn check(farebox: &Farebox, scope: Scope, ids: &[String]) -> Re
         }
         Scope::Charge | Scope::Price => return check_charges(farebox, &ids).await,
         Scope::Count => {
-            let counts =
-                rides_of(farebox.store(), &ids).await?.into_iter().zip(farebox.invoicing.booked_rides(&ids).await?);
-            let problem =
-                |(counted, booked)| format!("billing counts {counted} rides, and a close would find {booked}");
-            counts.map(|counts| Vec::from_iter((counts.0 != counts.1).then(|| problem(counts)))).collect()
+            let counted = rides_of(farebox.store(), &ids).await?;
+            let booked = farebox.invoicing.booked_rides(&ids).await?;
+            counted.into_iter().zip(booked).map(|(counted, booked)| count_problems(counted, booked)).collect()
         }
         Scope::Lines => in_parallel(ids.iter().map(|id| check_lines(farebox, id)).collect())
             .await
@@ -93,9 +90,9 @@ pub(super) async fn check(farebox: &Farebox, scope: Scope, ids: &[String]) -> Re
             .collect::<Result<_, _>>()?,
         Scope::Invoice => farebox.invoicing.check_invoices(&ids).await?,
         Scope::Receipt | Scope::Notice => {
-            let problem =
-                |is_in_ledger: bool| Vec::from_iter((!is_in_ledger).then(|| "notifications never got it".into()));
-            are_in_ledger(farebox, &facts_at(farebox, &ids).await?).await?.into_iter().map(problem).collect()
+            let facts = facts_at(farebox, &ids).await?;
+            let problems = |is_in_ledger| if is_in_ledger { vec![] } else { vec!["notifications never got it".into()] };
+            are_in_ledger(farebox, &facts).await?.into_iter().map(problems).collect()
         }
         Scope::Number => {
             let sequences: Vec<_> = ids.iter().filter_map(|id| id.parse().ok()).collect();
@@ -106,6 +103,13 @@ pub(super) async fn check(farebox: &Farebox, scope: Scope, ids: &[String]) -> Re
         problems.into_iter().map(move |problem| Difference { scope, id: id.to_owned(), problem, repaired: false })
     });
     Ok(differences.collect())
+}
+
+fn count_problems(counted: i64, booked: i64) -> Vec<String> {
+    if counted == booked {
+        return Vec::new();
+    }
+    vec![format!("billing counts {counted} rides, and a close would find {booked}")]
 }
 
 async fn check_charges(farebox: &Farebox, rentals: &[&str]) -> Result<Vec<Difference>, Error> {
@@ -126,9 +130,11 @@ async fn check_lines(farebox: &Farebox, customer: &str) -> Result<Vec<String>, E
     let (mut problems, rentals) = farebox.invoicing.check_lines(customer).await?;
     let keys: Vec<_> = rentals.iter().map(|rental| CHARGES.key(rental, "")).collect();
     let charges = farebox.store().get(&keys).await?;
-    let uncharged = rentals.iter().zip(charges).filter(|(_, charge)| charge.is_none());
-    problems
-        .extend(uncharged.map(|(rental, _)| format!("rental {rental:?} is booked, and billing has no charge for it")));
+    for (rental, charge) in rentals.iter().zip(charges) {
+        if charge.is_none() {
+            problems.push(format!("rental {rental:?} is booked, and billing has no charge for it"));
+        }
+    }
     // A count that is lost whole is not among those that billing lists.
     if !rentals.is_empty() && rides_of(farebox.store(), &[customer]).await? == [0] {
         problems.push("billing has no count of their rides".into());
@@ -136,11 +142,17 @@ async fn check_lines(farebox: &Farebox, customer: &str) -> Result<Vec<String>, E
     Ok(problems)
 }
 
-/// Says whether there was anything to try. Other differences mean that records were lost or altered.
-pub(super) async fn repair(farebox: &Farebox, scope: Scope, ids: &[String]) -> Result<bool, Error> {
+#[derive(PartialEq, Eq)]
+pub(super) enum Repair {
+    Tried,
+    /// Such a difference means that records were lost or altered.
+    NotPossible,
+}
+
+pub(super) async fn repair(farebox: &Farebox, scope: Scope, ids: &[String]) -> Result<Repair, Error> {
     match scope {
         // A stack's schedule may not write settings. The difference is then reported as it was.
-        Scope::Settings if !ids.is_empty() => {
+        Scope::Settings => {
             _ = Applied::restore_newest(farebox.store()).await;
             farebox.platform.settings.forget();
         }
@@ -149,18 +161,16 @@ pub(super) async fn repair(farebox: &Farebox, scope: Scope, ids: &[String]) -> R
             let mut facts = facts.into_iter().collect::<Result<Vec<_>, _>>()?.concat();
             // A later revision states the whole charge, so one that has no valid event can be left out.
             facts.retain(|fact| !matches!(events_of(fact), Err(Error::Invalid(_))));
-            farebox.publish_again(&facts).await?;
+            farebox.dispatcher().publish_again(&facts).await?;
         }
         // One whose events are missing cannot be rebuilt, and is then reported as it was.
         Scope::Invoice => _ = in_parallel(ids.iter().map(|id| farebox.invoicing.rebuild_invoice(id)).collect()).await,
         Scope::Receipt | Scope::Notice => {
-            farebox
-                .publish_again(&facts_at(farebox, &ids.iter().map(String::as_str).collect::<Vec<_>>()).await?)
-                .await?;
+            let pointers: Vec<_> = ids.iter().map(String::as_str).collect();
+            let facts = facts_at(farebox, &pointers).await?;
+            farebox.dispatcher().publish_again(&facts).await?;
         }
-        Scope::Settings | Scope::Close | Scope::Price | Scope::Count | Scope::Lines | Scope::Number => {
-            return Ok(false);
-        }
+        Scope::Close | Scope::Price | Scope::Count | Scope::Lines | Scope::Number => return Ok(Repair::NotPossible),
     }
-    Ok(!ids.is_empty())
+    Ok(Repair::Tried)
 }

@@ -2,42 +2,51 @@
 
 use farebox_billing::{CHARGES, RIDES};
 use farebox_invoicing::invoice_of;
+use farebox_platform::job::Cursor;
 use farebox_platform::settings::Applied;
 use farebox_platform::store::{Key, Page};
 use farebox_platform::{Error, Fault, fact_index};
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
 
 use super::Scope;
+use super::messages::facts_without_message;
+use super::usage::charges_among;
 use crate::Farebox;
-use crate::admin::audit::messages::facts_without_message;
-use crate::jobs;
-use crate::jobs::bookmark::Place;
 
 const SUBJECTS_IN_A_PAGE: usize = 2000;
 /// Checking an invoice or a customer takes several calls. A function of 128 MB has the time for so many.
 const COSTLY_SUBJECTS_IN_A_PAGE: usize = 200;
 const LINES_IN_A_SAMPLE: u64 = 2000;
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub(super) struct Recent {
+/// Limits an audit to what was written between two times.
+#[derive(Clone, Copy)]
+pub(crate) struct Recent {
     pub since: Timestamp,
     pub until: Timestamp,
-    /// Checks a sample of the customers only. A customer's check reads their whole history, and finds no lost event.
-    pub samples_customers: bool,
+    pub customers: Customers,
 }
 
-type Subjects = (Vec<String>, Option<Place>);
+/// Which of the customers with a recent charge are checked.
+#[derive(Clone, Copy)]
+pub(crate) enum Customers {
+    All,
+    /// A customer's check reads their whole history, and finds no lost event.
+    Sample,
+}
+
+type Subjects = (Vec<String>, Option<Cursor>);
 
 pub(super) async fn subjects(
     farebox: &Farebox,
     scope: Scope,
     recent: Option<Recent>,
-    after: Option<Place>,
+    after: Option<&Cursor>,
 ) -> Result<Subjects, Error> {
-    let (billing, invoicing) = (farebox_billing::SERVICE, farebox_invoicing::SERVICE);
-    let within = |table| after.clone().map(|after| after.within(table));
-    let (store, limit) = (farebox.store(), SUBJECTS_IN_A_PAGE);
+    let billing = farebox_billing::SERVICE;
+    let invoicing = farebox_invoicing::SERVICE;
+    let within = |table| after.map(|after| after.key_in(table));
+    let store = farebox.store();
+    let limit = SUBJECTS_IN_A_PAGE;
     let (mut ids, next) = match (scope, recent) {
         (Scope::Settings, _) => {
             let versions = 1..=Applied::highest_version(store).await?;
@@ -62,11 +71,11 @@ pub(super) async fn subjects(
         // Which customers have had a ride lately shows only in the charges.
         (Scope::Count | Scope::Lines, Some(recent)) => {
             let (facts, next) = recent_facts(farebox, billing, recent, after, COSTLY_SUBJECTS_IN_A_PAGE).await?;
-            let customers =
-                jobs::charges_among(farebox, facts).await?.into_iter().map(|it| it.ride().customer_id.clone());
-            match recent.samples_customers {
-                true => (sample_of(farebox, customers.collect()).await?, None),
-                false => (customers.collect(), next),
+            let charges = charges_among(store, facts).await?;
+            let customers = charges.iter().map(|charge| charge.ride().customer_id.clone()).collect();
+            match recent.customers {
+                Customers::All => (customers, next),
+                Customers::Sample => (sample_of(farebox, customers).await?, None),
             }
         }
         (Scope::Invoice, None) => farebox.invoicing.invoice_ids(within(invoicing).as_ref(), limit).await?,
@@ -74,46 +83,58 @@ pub(super) async fn subjects(
             let (facts, next) = recent_facts(farebox, invoicing, recent, after, COSTLY_SUBJECTS_IN_A_PAGE).await?;
             (facts.iter().filter_map(invoice_of).map(str::to_owned).collect(), next)
         }
-        (Scope::Number, _) => return sequence_numbers(farebox, recent.is_some(), after).await,
+        (Scope::Number, _) => return sequence_numbers(farebox, recent, after).await,
         (Scope::Receipt, _) => facts_without_message(farebox, billing, recent, after, limit).await?,
         (Scope::Notice, _) => facts_without_message(farebox, invoicing, recent, after, limit).await?,
     };
     ids.sort_unstable();
     ids.dedup();
-    Ok((ids, next.map(Place::of)))
+    Ok((ids, next.map(Cursor::from)))
 }
 
 pub(super) async fn recent_facts(
     farebox: &Farebox,
     table: &'static str,
     Recent { since, until, .. }: Recent,
-    after: Option<Place>,
+    after: Option<&Cursor>,
     limit: usize,
 ) -> Result<(Vec<Key>, Option<Key>), Fault> {
-    fact_index::page(farebox.store(), table, since..=until, after.map(|after| after.within(table)).as_ref(), limit)
-        .await
+    let after = after.map(|after| after.key_in(table));
+    fact_index::page(farebox.store(), table, since..=until, after.as_ref(), limit).await
 }
 
 /// As many of these customers as have a fixed number of lines between them.
 async fn sample_of(farebox: &Farebox, mut customers: Vec<String>) -> Result<Vec<String>, Fault> {
     customers.sort_unstable();
     customers.dedup();
-    let (mut accounts, mut room) = (farebox.invoicing.accounts(&customers).await?.into_iter(), LINES_IN_A_SAMPLE);
-    customers.retain(|_| {
-        let left = accounts.next().and_then(|account| room.checked_sub(account.lines()));
-        left.inspect(|left| room = *left).is_some()
-    });
-    Ok(customers)
+    let accounts = farebox.invoicing.accounts(&customers).await?;
+    let mut room = LINES_IN_A_SAMPLE;
+    let mut sample = Vec::new();
+    for (customer, account) in customers.into_iter().zip(accounts) {
+        if account.lines() <= room {
+            room -= account.lines();
+            sample.push(customer);
+        }
+    }
+    Ok(sample)
 }
 
 /// Counting, and not listing what is stored, is what finds a gap.
-async fn sequence_numbers(farebox: &Farebox, only_newest: bool, after: Option<Place>) -> Result<Subjects, Error> {
+async fn sequence_numbers(
+    farebox: &Farebox,
+    recent: Option<Recent>,
+    after: Option<&Cursor>,
+) -> Result<Subjects, Error> {
     let Some(sequence) = farebox.invoicing.sequence().await? else { return Ok((Vec::new(), None)) };
-    let newest = sequence.end().saturating_sub(COSTLY_SUBJECTS_IN_A_PAGE as u64);
-    let start = *sequence.start().max(if only_newest { &newest } else { &0 });
-    let start = after.and_then(|after| after.sort.parse().ok()).map_or(start, |after: u64| after + 1);
+    let mut start = *sequence.start();
+    if let Some(last_checked) = after.and_then(|after| after.sort.parse::<u64>().ok()) {
+        start = last_checked + 1;
+    } else if recent.is_some() {
+        // An audit of recent writes checks only the newest numbers.
+        start = start.max(sequence.end().saturating_sub(COSTLY_SUBJECTS_IN_A_PAGE as u64));
+    }
     let ids: Vec<_> = (start..=*sequence.end()).take(SUBJECTS_IN_A_PAGE).map(|number| number.to_string()).collect();
-    let next = ids.last().map(|last| Place { partition: String::new(), sort: last.clone() });
+    let next = ids.last().map(|last| Cursor { partition: String::new(), sort: last.clone() });
     Ok((ids, next))
 }
 
