@@ -3,7 +3,7 @@
 locals {
   period = 300
 
-  # What shared/adapters/aws/src/lambda/telemetry.rs counts. The last needs a service that sends messages.
+  # What shared/adapters/aws/src/lambda/metrics.rs counts. The last needs a service that sends messages.
   own_metrics = merge(
     { quarantine = "Quarantined", audit-differences = "AuditDifferences" },
     contains(keys(local.services), "notifications") ? { undelivered-messages = "UndeliveredMessages" } : {},

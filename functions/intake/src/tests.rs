@@ -8,7 +8,8 @@ const RIDES: &str = include_str!("../../../tests/fixtures/lambda/intake.json");
 
 #[tokio::test]
 async fn it_publishes_what_is_valid_and_asks_again_for_what_the_bus_refused() {
-    let (world, bus) = (World::default(), Arc::new(RecordingBus::default()));
+    let world = World::default();
+    let bus = Arc::new(RecordingBus::default());
     bus.refuse(Some("r-2"));
     let intake = Intake { platform: world.platform.clone(), bus: bus.clone() };
     let answer = queue::consume(&intake, serde_json::from_str(RIDES).unwrap()).await.unwrap();

@@ -1,23 +1,23 @@
 use std::sync::Arc;
 
 use farebox_customers::{Contact, Update};
-use farebox_operations::commands;
-use farebox_operations::events_of;
+use farebox_operations::{Farebox, Outbox, commands, events_of};
 use farebox_platform::outbox::FactLog;
-use farebox_testkit::{RecordingBus, World, utc};
+use farebox_testkit::{RecordingBus, World};
 
 use super::*;
 
 const CHARGE: &str = include_str!("../../../tests/fixtures/lambda/invoicing.json");
 const COMMANDS: &str = include_str!("../../../tests/fixtures/lambda/invoicing-commands.json");
-const SCHEDULE: &str = include_str!("../../../tests/fixtures/lambda/invoicing-schedule.json");
+const SCHEDULE: &str = include_str!("../../../tests/fixtures/lambda/jobs.json");
 
 fn farebox(world: &World) -> Farebox {
     Farebox::new(world.platform.clone(), Outbox::Bus(Arc::new(RecordingBus::default())))
 }
 
 async fn invoke(world: &World, event: &str) {
-    assert_eq!(handle(&farebox(world), serde_json::from_str(event).unwrap()).await, Ok(Failures::default()));
+    let invoicing = Invoicing::new(world.platform.clone());
+    assert_eq!(handle(&invoicing, serde_json::from_str(event).unwrap()).await, Ok(Failures::default()));
 }
 
 /// How many events of this type the relay would publish.
@@ -30,20 +30,23 @@ async fn announced(world: &World, kind: &str) -> usize {
 async fn a_charge_from_the_bus_is_invoiced() {
     let world = World::default();
     invoke(&world, CHARGE).await;
-    assert_eq!(commands::close(&farebox(&world), "2026-11".parse().unwrap(), false).await.unwrap().report.issued, 1);
+    assert_eq!(commands::close_month(&farebox(&world), "2026-11".parse().unwrap()).await.unwrap().report.issued, 1);
 }
 
 #[tokio::test]
-async fn commands_issue_an_invoice_that_the_schedule_finds_overdue() {
+async fn commands_issue_an_invoice() {
     let world = World::default();
     let contact = Contact { customer_id: "c-1".into(), ..Contact::default() };
     commands::update_contacts(&farebox(&world), &[Update::new(contact).unwrap()]).await.unwrap();
     invoke(&world, COMMANDS).await;
-    invoke(&world, SCHEDULE).await;
-    assert_eq!((announced(&world, "InvoiceIssued").await, announced(&world, "InvoiceOverdue").await), (1, 0));
-    world.clock.set(utc("2026-12-20T12:00:00Z"));
-    invoke(&world, SCHEDULE).await;
-    assert_eq!(announced(&world, "InvoiceOverdue").await, 1);
+    assert_eq!(announced(&world, "InvoiceIssued").await, 1);
+}
+
+#[tokio::test]
+async fn a_schedule_that_still_calls_it_is_an_error() {
+    let invoicing = Invoicing::new(World::default().platform);
+    let fault = handle(&invoicing, serde_json::from_str(SCHEDULE).unwrap()).await.unwrap_err();
+    assert!(fault.to_string().contains("apply the Terraform module"));
 }
 
 #[tokio::test]

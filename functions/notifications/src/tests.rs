@@ -14,7 +14,8 @@ use farebox_senders::StackSender;
 /// Gives every request this answer and hangs up. The number counts the requests.
 fn service(answer: String) -> (String, Arc<AtomicUsize>) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let (url, requests) = (format!("http://{}", listener.local_addr().unwrap()), Arc::<AtomicUsize>::default());
+    let url = format!("http://{}", listener.local_addr().unwrap());
+    let requests = Arc::<AtomicUsize>::default();
     let counter = requests.clone();
     std::thread::spawn(move || {
         for mut stream in listener.incoming().flatten() {

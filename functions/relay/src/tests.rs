@@ -12,7 +12,8 @@ async fn invoke(world: &World, bus: &RecordingBus, event: &str) -> Vec<String> {
 
 #[tokio::test]
 async fn a_stored_charge_is_always_the_same_event() {
-    let (world, bus) = (World::default(), RecordingBus::default());
+    let world = World::default();
+    let bus = RecordingBus::default();
     assert!(invoke(&world, &bus, NEW_CHARGE).await.is_empty() && invoke(&world, &bus, NEW_CHARGE).await.is_empty());
     let [first, again] = &bus.events()[..] else { panic!("{:?}", bus.events()) };
     assert_eq!((&first["type"], &first["data"]["amount"]), (&"ChargeCreated".into(), &100.into()));
@@ -21,7 +22,8 @@ async fn a_stored_charge_is_always_the_same_event() {
 
 #[tokio::test]
 async fn the_stream_resumes_at_a_refused_fact() {
-    let (world, bus) = (World::default(), RecordingBus::default());
+    let world = World::default();
+    let bus = RecordingBus::default();
     bus.refuse(Some("r-1"));
     assert_eq!(invoke(&world, &bus, NEW_CHARGE).await, ["4421584500000000017450439091"]);
 }

@@ -50,7 +50,7 @@ def run(stack: Stack) -> None:
         expect("past the limit", http.post("v1/events", content=" " * 1_000_001).status_code, 413)
         follow_a_ride(http, stack.farebox, mailbox)
 
-        stack.tick("invoicing")
+        stack.tick("jobs")
         days = [{"day": "2025-11-02", "rides": 1, "amount": 100, "currency": "EUR"}]
         expect("figures after a tick", http.get("v1/figures").json()["days"], days)
 

@@ -1,4 +1,4 @@
-"""Commands, a payment, an adjustment and the schedule all reach invoicing, and subscribers hear what came of them."""
+"""Commands, a payment, an adjustment and the schedule all change invoices, and subscribers hear what came of them."""
 
 from harness import Blueprint, Json, Stack, event, eventually, expect, ride
 
@@ -50,7 +50,7 @@ def run(stack: Stack) -> None:
         stack.configure(SETTINGS.format(zone=ZONE_A_DAY_LATER))
 
         def overdue_after_a_tick() -> list[list[object]]:
-            stack.tick("invoicing")
+            stack.tick("jobs")
             return heard("InvoiceOverdue", "invoiceNumber")
 
         # The function may keep the earlier settings for a minute.

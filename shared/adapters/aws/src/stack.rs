@@ -78,7 +78,8 @@ impl Stack {
     }
 
     async fn settings_table_arn(&self) -> Result<String, Fault> {
-        let (name, table) = (&self.name, self.name.resource("settings"));
+        let name = &self.name;
+        let table = self.name.resource("settings");
         let region = self.config.region().map_or("", AsRef::as_ref);
         match self.dynamodb.describe_table().table_name(&table).send().await {
             Ok(answer) => Ok(answer.table.and_then(|table| table.table_arn).unwrap_or_default()),

@@ -10,7 +10,7 @@ use super::SqsBatch;
 pub enum Invocation {
     Queue(SqsBatch),
     Stream(dynamodb::Event),
-    /// The descriptor's `function.schedule` has come round.
+    /// The descriptor's `function.schedule` is due.
     Schedule,
 }
 

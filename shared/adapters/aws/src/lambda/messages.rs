@@ -50,8 +50,11 @@ impl SqsMessage {
         }
         let body = self.body.as_str();
         // Serde would also read a list of three as this struct.
-        let wrapped = serde_json::from_str::<FromBus>(body).ok().filter(|_| body.trim_start().starts_with('{'));
-        wrapped.map_or(body, |wrapped| wrapped.detail.get()).to_owned()
+        let is_object = body.trim_start().starts_with('{');
+        match serde_json::from_str::<FromBus>(body) {
+            Ok(wrapped) if is_object => wrapped.detail.get().to_owned(),
+            _ => body.to_owned(),
+        }
     }
 
     pub fn for_delivery(&self) -> Message {

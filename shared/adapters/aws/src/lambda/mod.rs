@@ -1,11 +1,12 @@
 //! What every function's `main` needs.
 
+mod containment;
 mod invocation;
 mod messages;
+pub mod metrics;
 pub mod queue;
-mod settle;
 pub mod stream;
-pub mod telemetry;
+pub(crate) mod telemetry;
 
 use std::env;
 use std::sync::Arc;

@@ -9,8 +9,8 @@ use farebox_platform::quarantine::waitlist::Turn;
 use farebox_platform::{Fault, Platform};
 
 use super::Failures;
+use super::containment::{Expiry, contain_panics, judge};
 use super::messages::{SqsBatch, SqsMessage};
-use super::settle::{contain_panics, judge};
 use super::telemetry::log_chains;
 
 /// Half the time that SQS keeps a message. In a long backlog, one may expire before it has used up its deliveries.
@@ -29,11 +29,13 @@ pub async fn consume<C: Consumer>(consumer: &C, batch: SqsBatch) -> Result<Failu
     }
     let ordered = batch.queue_arn().ends_with(FIFO);
     let patience = if ordered { ORDERED_PATIENCE_MILLISECONDS } else { PATIENCE_MILLISECONDS };
-    let (mut failures, mut stalled_groups) = (Failures::default(), HashSet::new());
-    for round in rounds(&batch.messages, ordered) {
+    let mut failures = Failures::default();
+    let mut stalled_groups = HashSet::new();
+    let parts = if ordered { one_of_each_group(&batch.messages) } else { vec![batch.messages.iter().collect()] };
+    for part in parts {
         let (held, due): (Vec<_>, Vec<_>) =
-            round.into_iter().partition(|message| stalled_groups.contains(&message.group()));
-        for (message, outcome) in due.iter().zip(deliver_round(consumer, &due, patience).await) {
+            part.into_iter().partition(|message| stalled_groups.contains(&message.group()));
+        for (message, outcome) in due.iter().zip(deliver_together(consumer, &due, patience).await) {
             if let Outcome::Retry(fault) = outcome {
                 tracing::warn!(consumer = C::NAME, messageId = message.id, %fault, "to be retried");
                 stalled_groups.insert(message.group());
@@ -95,21 +97,22 @@ pub fn name(batch: &SqsBatch) -> &str {
     queue.rsplit('_').next().unwrap_or_default()
 }
 
-/// Where order counts, a round has at most one message of each group, so that none overtakes one that fails.
-fn rounds(messages: &[SqsMessage], ordered: bool) -> Vec<Vec<&SqsMessage>> {
-    if !ordered {
-        return vec![messages.iter().collect()];
-    }
-    let (mut rounds, mut seen) = (Vec::<Vec<_>>::new(), HashMap::new());
+/// Splits a batch so that each part has at most one message of each group, and none overtakes one that fails.
+fn one_of_each_group(messages: &[SqsMessage]) -> Vec<Vec<&SqsMessage>> {
+    let mut parts: Vec<Vec<&SqsMessage>> = Vec::new();
+    let mut seen_of_group = HashMap::new();
     for message in messages {
-        let round = *seen.entry(message.group()).and_modify(|earlier| *earlier += 1).or_insert(0);
-        rounds.resize_with(rounds.len().max(round + 1), Vec::new);
-        rounds[round].push(message);
+        let earlier = seen_of_group.entry(message.group()).or_insert(0);
+        if *earlier == parts.len() {
+            parts.push(Vec::new());
+        }
+        parts[*earlier].push(message);
+        *earlier += 1;
     }
-    rounds
+    parts
 }
 
-async fn deliver_round<C: Consumer>(consumer: &C, messages: &[&SqsMessage], patience: i64) -> Vec<Outcome<()>> {
+async fn deliver_together<C: Consumer>(consumer: &C, messages: &[&SqsMessage], patience: i64) -> Vec<Outcome<()>> {
     let handled = contain_panics(messages, async |messages| {
         let delivered = deliver(consumer, messages.iter().map(|message| message.for_delivery()).collect()).await;
         log_chains("received", delivered.iter().map(|delivered| delivered.message.body.as_str()));
@@ -119,7 +122,11 @@ async fn deliver_round<C: Consumer>(consumer: &C, messages: &[&SqsMessage], pati
     let oldest = platform.clock.now().as_millisecond() - patience;
     let mut outcomes = Vec::new();
     for (message, outcome) in messages.iter().zip(handled.await) {
-        outcomes.push(match judge(outcome, message.sent_millisecond().is_some_and(|sent| sent < oldest)) {
+        let expiry = match message.sent_millisecond() {
+            Some(sent) if sent < oldest => Expiry::Near,
+            _ => Expiry::Distant,
+        };
+        outcomes.push(match judge(outcome, expiry) {
             Ok(outcome) => outcome,
             Err(reason) => give_up(platform, C::NAME, message, &reason, C::turn).await,
         });

@@ -8,7 +8,7 @@ use farebox_platform::store::Record;
 use farebox_platform::{Fault, Platform};
 
 use super::Failures;
-use super::settle::{contain_panics, judge};
+use super::containment::{Expiry, contain_panics, judge};
 use crate::StackName;
 use crate::store::item;
 
@@ -23,7 +23,8 @@ pub async fn relay(
     events_of: EventsOf,
     batch: Event,
 ) -> Result<Failures, Fault> {
-    let (mut changes, mut facts) = (Vec::new(), Vec::new());
+    let mut changes = Vec::new();
+    let mut facts = Vec::new();
     for mut change in batch.records {
         if change.event_name == "INSERT" && change.change.new_image.contains_key("fact") {
             facts.push(stored(stack, &mut change)?);
@@ -35,7 +36,8 @@ pub async fn relay(
     let oldest = platform.clock.now().as_second() - PATIENCE_SECONDS;
     let mut failures = Failures::default();
     for ((change, fact), outcome) in changes.into_iter().zip(&facts).zip(relayed) {
-        let outcome = match judge(outcome, change.approximate_creation_date_time.timestamp() < oldest) {
+        let is_old = change.approximate_creation_date_time.timestamp() < oldest;
+        let outcome = match judge(outcome, if is_old { Expiry::Near } else { Expiry::Distant }) {
             Ok(outcome) => outcome,
             Err(reason) => give_up(platform, RELAY, Pointer::to(&fact.key), &reason).await,
         };

@@ -35,9 +35,11 @@ impl DynamoStore {
 
     /// The records that exist among distinct keys of one table.
     async fn get_batch(&self, keys: &[&Key]) -> Result<Vec<Record>, Fault> {
-        let (table, name) = (keys[0].table, self.stack.resource(keys[0].table));
+        let table = keys[0].table;
+        let name = self.stack.resource(keys[0].table);
         let mut wanted: Vec<Item> = keys.iter().map(|key| item::of_key(key)).collect();
-        let (mut found, mut fruitless) = (Vec::new(), 0);
+        let mut found = Vec::new();
+        let mut fruitless = 0;
         while fruitless < MAX_ATTEMPTS {
             let asked = wanted.len();
             let request = KeysAndAttributes::builder().set_keys(Some(wanted)).consistent_read(true);
@@ -50,7 +52,9 @@ impl DynamoStore {
                 return records(table, found);
             }
             self.clock.back_off(fruitless).await;
-            fruitless += u32::from(wanted.len() >= asked);
+            if wanted.len() >= asked {
+                fruitless += 1;
+            }
         }
         Err(Fault::new("DynamoDB is throttling reads; try again"))
     }
@@ -145,6 +149,9 @@ fn records(table: &'static str, items: Vec<Item>) -> Result<Vec<Record>, Fault> 
 }
 
 fn page(table: &'static str, items: Option<Vec<Item>>, last: Option<Item>) -> Result<Page, Fault> {
-    let next = last.filter(|last| !last.is_empty()).map(|last| item::key(table, &last)).transpose()?;
+    let next = match last {
+        Some(last) if !last.is_empty() => Some(item::key(table, &last)?),
+        _ => None,
+    };
     Ok(Page { records: records(table, items.unwrap_or_default())?, next })
 }

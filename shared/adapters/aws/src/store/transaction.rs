@@ -21,7 +21,8 @@ pub(super) fn write(table: String, action: &Action) -> Result<TransactWriteItem,
                 .build()?
         };
     }
-    let (write, key) = (TransactWriteItem::builder(), || Some(item::of_key(action.key())));
+    let write = TransactWriteItem::builder();
+    let key = || Some(item::of_key(action.key()));
     let write = match action {
         Action::Put(record, _) => {
             write.put(conditional!(Put::builder().set_item(Some(item::of_record(record))), expression))
@@ -58,13 +59,17 @@ fn expression(condition: Condition) -> (Option<&'static str>, Option<Item>) {
 /// What the caller should hear of a cancelled transaction, whose reasons line up with its actions.
 /// `None` is for one that was only throttled.
 pub(super) fn refusal(actions: &[Action], reasons: &[CancellationReason]) -> Result<Option<CommitError>, Fault> {
-    let (mut unmet, mut contended, mut throttled) = (Vec::new(), false, false);
+    let mut unmet = Vec::new();
+    let mut contended = false;
+    let mut throttled = false;
     for (index, (action, reason)) in actions.iter().zip(reasons).enumerate() {
         match reason.code() {
             None | Some("None") => {}
             Some("ConditionalCheckFailed") => {
-                let stored = reason.item().filter(|stored| !stored.is_empty());
-                let stored = stored.map(|stored| item::record(action.key().table, stored.clone())).transpose()?;
+                let stored = match reason.item() {
+                    Some(stored) if !stored.is_empty() => Some(item::record(action.key().table, stored.clone())?),
+                    _ => None,
+                };
                 unmet.push(Unmet { action: index, stored });
             }
             Some("TransactionConflict") => contended = true,
@@ -75,10 +80,13 @@ pub(super) fn refusal(actions: &[Action], reasons: &[CancellationReason]) -> Res
             }
         }
     }
-    match (unmet.is_empty(), contended, throttled) {
-        (false, ..) => Ok(Some(CommitError::Unmet(unmet))),
-        (_, true, _) => Ok(Some(CommitError::Contended)),
-        (.., true) => Ok(None),
-        _ => Err(Fault::new("DynamoDB cancelled a write and gave no reason")),
+    if !unmet.is_empty() {
+        Ok(Some(CommitError::Unmet(unmet)))
+    } else if contended {
+        Ok(Some(CommitError::Contended))
+    } else if throttled {
+        Ok(None)
+    } else {
+        Err(Fault::new("DynamoDB cancelled a write and gave no reason"))
     }
 }

@@ -39,7 +39,8 @@ fn bus() -> (EventBridgeBus, Calls) {
 
 fn sample(source: &str, bytes: usize) -> Event {
     let mut json = event("e-1", "RentalEnded", ride("r-1", "c-1", 60));
-    (json["source"], json["padding"]) = (source.into(), "".into());
+    json["source"] = source.into();
+    json["padding"] = "".into();
     json["padding"] = "x".repeat(bytes.saturating_sub(json.to_string().len())).into();
     Event::validate(&json.to_string()).unwrap()
 }
@@ -96,7 +97,8 @@ async fn nothing_is_published_until_the_bus_is_known_to_exist() {
         .build();
     let accepted = || PutEventsResultEntry::builder().event_id("id").build();
     let put = mock!(Client::put_events).then_output(move || PutEventsOutput::builder().entries(accepted()).build());
-    let (bus, events) = (bus_with([&describe, &put]), [sample("rentals", 0)]);
+    let bus = bus_with([&describe, &put]);
+    let events = [sample("rentals", 0)];
     assert!(bus.publish(&events).await[0].as_ref().unwrap_err().to_string().contains("farebox_demo_events"));
     assert_eq!([bus.publish(&events).await, bus.publish(&events).await], [[Ok(())], [Ok(())]]);
     assert_eq!((describe.num_calls(), put.num_calls()), (2, 2));

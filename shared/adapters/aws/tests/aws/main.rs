@@ -1,6 +1,7 @@
 //! What the emulator hides is tested here, against mocked answers.
 
 mod bus;
+mod metrics;
 mod queue;
 mod store;
 mod stream;

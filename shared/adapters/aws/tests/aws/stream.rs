@@ -31,7 +31,9 @@ fn published(bus: &RecordingBus) -> Vec<Value> {
 
 #[tokio::test]
 async fn only_a_newly_stored_fact_is_published() {
-    let (world, bus, mut plain) = (World::default(), RecordingBus::default(), change("INSERT", "count"));
+    let world = World::default();
+    let bus = RecordingBus::default();
+    let mut plain = change("INSERT", "count");
     plain["dynamodb"]["NewImage"].as_object_mut().unwrap().remove("fact");
     let changes = [change("MODIFY", "changed"), plain, change("INSERT", "new"), change("REMOVE", "gone")];
     assert_eq!(relay(&world, &bus, &changes).await, Ok(vec![]));
@@ -40,7 +42,8 @@ async fn only_a_newly_stored_fact_is_published() {
 
 #[tokio::test]
 async fn a_refused_fact_comes_again_until_it_would_expire_and_is_then_kept_in_quarantine() {
-    let (world, bus) = (World::default(), RecordingBus::default());
+    let world = World::default();
+    let bus = RecordingBus::default();
     bus.refuse(Some("refused"));
     let changes = [change("MODIFY", "changed"), change("INSERT", "first"), change("INSERT", "refused")];
     assert_eq!(relay(&world, &bus, &changes).await.unwrap(), ["refused"]);
@@ -54,7 +57,8 @@ async fn a_refused_fact_comes_again_until_it_would_expire_and_is_then_kept_in_qu
 
 #[tokio::test]
 async fn a_panic_on_one_fact_does_not_stop_the_stream() {
-    let (world, bus) = (World::default(), RecordingBus::default());
+    let world = World::default();
+    let bus = RecordingBus::default();
     assert_eq!(relay(&world, &bus, &[change("INSERT", "panic"), change("INSERT", "next")]).await, Ok(vec![]));
     assert_eq!((published(&bus), world.quarantined().await.len()), (vec!["next".into()], 1));
 }

@@ -22,11 +22,18 @@ pub(super) async fn contain_panics<Record>(
     outcomes
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Expiry {
+    Distant,
+    /// Its queue or stream could drop the record while it is retried.
+    Near,
+}
+
 /// The outcome, or else the reason to give up on the record.
-pub(super) fn judge(outcome: Option<Outcome<()>>, expires_soon: bool) -> Result<Outcome<()>, String> {
+pub(super) fn judge(outcome: Option<Outcome<()>>, expiry: Expiry) -> Result<Outcome<()>, String> {
     match outcome {
         None => Err("farebox itself failed on it; the function's log has the panic".into()),
-        Some(Outcome::Retry(fault)) if expires_soon => Err(format!("it kept failing for days: {fault}")),
+        Some(Outcome::Retry(fault)) if expiry == Expiry::Near => Err(format!("it kept failing for days: {fault}")),
         Some(outcome) => Ok(outcome),
     }
 }
