@@ -50,7 +50,9 @@ fn queues(spec: &Spec) -> impl Iterator<Item = (&Descriptor, Channel<'_>)> {
         let mut messages: Vec<_> = commands.map(Message::id).collect();
         if messages.is_empty() {
             messages = published(spec, service);
-            messages.extend(service.publishes("RentalEnded").then(|| PLAIN_RIDE.to_owned()));
+            if service.publishes("RentalEnded") {
+                messages.push(PLAIN_RIDE.to_owned());
+            }
         }
         (service, Channel { name: &queue.name, fifo: queue.fifo, description: "An SQS queue.", messages })
     })
@@ -91,7 +93,9 @@ fn operations(yaml: &mut String, spec: &Spec) -> Result {
             }
         }
         let mut sent = published(spec, service);
-        sent.extend((service.name == "relay").then(|| TWIN.to_owned()));
+        if service.name == "relay" {
+            sent.push(TWIN.to_owned());
+        }
         if !sent.is_empty() {
             operation(yaml, service, "send", BUS, &sent)?;
         }
@@ -110,7 +114,9 @@ fn messages(yaml: &mut String, spec: &Spec) -> Result {
     writeln!(yaml, "\ncomponents:\n  messages:")?;
     let in_envelope = "    payload:\n        allOf:\n          - $ref: envelope.json\n          - properties:";
     for event in &spec.schemas.events {
-        let (id, name, major) = (event.id(), &event.name, event.major);
+        let id = event.id();
+        let name = &event.name;
+        let major = event.major;
         writeln!(yaml, "    {id}:\n      name: {name}\n      summary: {}", json!(event.description()))?;
         writeln!(yaml, "  {in_envelope}\n              type: {{ const: {name} }}")?;
         writeln!(yaml, r"              dataversion: {{ pattern: '^{major}\.\d+\.\d+$' }}")?;
@@ -124,7 +130,8 @@ fn messages(yaml: &mut String, spec: &Spec) -> Result {
     writeln!(yaml, "    {PLAIN_RIDE}:\n      summary: The data of RentalEnded, with no envelope.")?;
     writeln!(yaml, "      payload: {{ $ref: events/RentalEnded.v1.json }}")?;
     for command in &spec.schemas.commands {
-        let (id, name) = (command.id(), &command.name);
+        let id = command.id();
+        let name = &command.name;
         writeln!(yaml, "    {id}:\n      name: {name}\n      summary: {}", json!(command.description()))?;
         writeln!(yaml, "      payload: {{ $ref: commands/{id}.json }}\n      examples:")?;
         command.examples().iter().try_for_each(|example| writeln!(yaml, "        - payload: {example}"))?;

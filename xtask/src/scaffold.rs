@@ -73,6 +73,12 @@ fn check_name(root: &Path, spec: &Spec, name: &str) -> Result<()> {
 }
 
 fn snake_case(name: &str) -> String {
-    let parted = name.chars().flat_map(|letter| letter.is_uppercase().then_some('_').into_iter().chain([letter]));
-    parted.collect::<String>().to_lowercase()
+    let mut snake = String::new();
+    for letter in name.chars() {
+        if letter.is_uppercase() {
+            snake.push('_');
+        }
+        snake.extend(letter.to_lowercase());
+    }
+    snake
 }

@@ -54,7 +54,8 @@ impl Spec {
 
     /// Fails where descriptors and schemas disagree.
     pub fn check(&self) -> Result<()> {
-        let (Schemas { events, commands, .. }, mut problems) = (&self.schemas, Vec::new());
+        let Schemas { events, commands, .. } = &self.schemas;
+        let mut problems = Vec::new();
         for Descriptor { name, publishes, .. } in &self.services {
             let unknown = publishes.iter().filter(|published| !events.iter().any(|event| event.name == **published));
             problems.extend(unknown.map(|event| format!("{name} publishes {event}, which has no schema")));

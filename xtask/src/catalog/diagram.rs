@@ -40,7 +40,8 @@ pub fn flow(spec: &Spec) -> Markup {
             }
             @for (column, services) in [(0, &producers), (2, &consumers)] {
                 @for (name, y) in services {
-                    g.service { a href=[(*name != SENDERS).then(|| format!("#{name}"))] { (node(column, *y, name)) } }
+                    @let link = if *name == SENDERS { None } else { Some(format!("#{name}")) };
+                    g.service { a href=[link] { (node(column, *y, name)) } }
                 }
             }
         }
@@ -92,7 +93,10 @@ fn node(column: usize, y: usize, label: &str) -> Markup {
 }
 
 fn arrow(column: usize, from: usize, to: usize) -> Markup {
-    let (x1, x2, y1, y2) = (COLUMNS[column] + WIDTH, COLUMNS[column + 1], from + HEIGHT / 2, to + HEIGHT / 2);
+    let x1 = COLUMNS[column] + WIDTH;
+    let x2 = COLUMNS[column + 1];
+    let y1 = from + HEIGHT / 2;
+    let y2 = to + HEIGHT / 2;
     let bend = (x1 + x2) / 2;
     html! { path d=(format!("M{x1} {y1} C{bend} {y1} {bend} {y2} {} {y2} H{x2}", x2 - 10)) marker-end="url(#arrow)" {} }
 }

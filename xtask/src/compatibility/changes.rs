@@ -12,8 +12,14 @@ const ANNOTATIONS: [&str; 6] = ["$schema", "$comment", "title", "description", "
 pub struct Change {
     pub path: String,
     what: String,
+    pub effect: Effect,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Effect {
     /// All that was valid still is.
-    pub widens: bool,
+    Widens,
+    MayNarrow,
 }
 
 impl fmt::Display for Change {
@@ -32,20 +38,25 @@ pub fn changes(old: &Value, new: &Value) -> Vec<Change> {
 struct Changes(Vec<Change>);
 
 impl Changes {
-    fn add(&mut self, path: &str, what: impl Into<String>, widens: bool) {
-        self.0.push(Change { path: path.to_owned(), what: what.into(), widens });
+    fn add(&mut self, path: &str, what: impl Into<String>, effect: Effect) {
+        self.0.push(Change { path: path.to_owned(), what: what.into(), effect });
     }
 
     fn compare(&mut self, path: &str, old: &Value, new: &Value) {
         let (Some(before), Some(after)) = (old.as_object(), new.as_object()) else {
             if old != new {
-                self.add(path, if new.is_null() { "was removed".into() } else { format!("is now {new}") }, false);
+                self.add(
+                    path,
+                    if new.is_null() { "was removed".into() } else { format!("is now {new}") },
+                    Effect::MayNarrow,
+                );
             }
             return;
         };
         self.compare_fields(path, old, new);
         for keyword in before.keys().chain(after.keys()).map(String::as_str).collect::<BTreeSet<_>>() {
-            let (was, is) = (&old[keyword], &new[keyword]);
+            let was = &old[keyword];
+            let is = &new[keyword];
             match keyword {
                 "properties" | "required" => {}
                 _ if ANNOTATIONS.contains(&keyword) || before.get(keyword) == after.get(keyword) => {}
@@ -56,7 +67,8 @@ impl Changes {
                 _ => {
                     let [from, to] =
                         [before, after].map(|all| all.get(keyword).map_or("none".into(), Value::to_string));
-                    self.add(path, format!("changed its {keyword} from {from} to {to}"), widens(keyword, was, is));
+                    let effect = if widens(keyword, was, is) { Effect::Widens } else { Effect::MayNarrow };
+                    self.add(path, format!("changed its {keyword} from {from} to {to}"), effect);
                 }
             }
         }
@@ -70,8 +82,10 @@ impl Changes {
         for field in required {
             let is_removed = old["properties"].get(field).is_some() && new["properties"].get(field).is_none();
             match (requires(old, field), requires(new, field)) {
-                (false, true) => self.add(&child_path(path, field), "became required", false),
-                (true, false) if !is_removed => self.add(&child_path(path, field), "is no longer required", true),
+                (false, true) => self.add(&child_path(path, field), "became required", Effect::MayNarrow),
+                (true, false) if !is_removed => {
+                    self.add(&child_path(path, field), "is no longer required", Effect::Widens)
+                }
                 _ => {}
             }
         }
@@ -84,7 +98,7 @@ impl Changes {
             self.compare(&format!("{path}[{}]", was["title"].as_str().unwrap_or_default()), was, is);
         }
         if new.len() > old.len() {
-            self.add(path, "has a new alternative", true);
+            self.add(path, "has a new alternative", Effect::Widens);
         }
     }
 }

@@ -11,12 +11,13 @@ use serde_json::Value;
 use crate::files;
 use crate::schema::{Message, Schemas};
 use crate::spec::Spec;
-use changes::{Change, changes};
+use changes::{Change, Effect, changes};
 
 const RELEASED: &str = "schemas/released";
 
 pub fn check(root: &Path, spec: &Spec) -> Result<()> {
-    let (old, new) = (Schemas::load(&root.join(RELEASED))?, &spec.schemas);
+    let old = Schemas::load(&root.join(RELEASED))?;
+    let new = &spec.schemas;
     let mut breaks = Vec::new();
     // An event's readers validate what they read, so a value that is newly allowed breaks them too.
     for change in changes(&old.envelope, &new.envelope) {
@@ -30,9 +31,11 @@ pub fn check(root: &Path, spec: &Spec) -> Result<()> {
     }
     // Only farebox reads commands, so it may take more than it did.
     for command in &old.commands {
-        let changes = changes(&command.schema, successor(command, &new.commands));
-        breaks
-            .extend(changes.iter().filter(|change| !change.widens).map(|change| format!("{}: {change}", command.id())));
+        for change in changes(&command.schema, successor(command, &new.commands)) {
+            if change.effect == Effect::MayNarrow {
+                breaks.push(format!("{}: {change}", command.id()));
+            }
+        }
     }
     ensure!(
         breaks.is_empty(),

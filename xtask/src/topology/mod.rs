@@ -19,7 +19,8 @@ pub fn check(root: &Path) -> Result<()> {
 
 /// Writes the file, and says what has changed.
 pub fn accept(root: &Path) -> Result<String> {
-    let (old, new) = (files::read_if_any(&root.join(GOLDEN))?, planned(root)?);
+    let old = files::read_if_any(&root.join(GOLDEN))?;
+    let new = planned(root)?;
     files::write(&root.join(GOLDEN), &new)?;
     Ok(changes(&old, &new))
 }

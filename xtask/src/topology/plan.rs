@@ -27,7 +27,7 @@ pub struct Resource {
     pub address: String,
     pub kind: String,
     /// What the module sets by itself.
-    pub settled: Value,
+    pub declared: Value,
     /// The same with references to other resources, and with random text for what only AWS would know.
     pub wired: Value,
 }
@@ -43,7 +43,7 @@ pub fn resources(root: &Path) -> Result<Vec<Resource>> {
     let resource = |(first, second): (&Value, &Value)| Resource {
         address: text(&first["address"]).trim_start_matches("module.farebox.").to_owned(),
         kind: text(&first["type"]).to_owned(),
-        settled: files::sorted(first["change"]["after"].clone()),
+        declared: files::sorted(first["change"]["after"].clone()),
         wired: files::sorted(second["change"]["after"].clone()),
     };
     Ok(first.iter().zip(&second).map(resource).collect())
@@ -54,7 +54,9 @@ fn write_caller(root: &Path, folder: &Path) -> Result<()> {
     for path in files::list(&root.join("schemas/services"), "json")? {
         let descriptor = files::read_json(&path)?;
         files::write(&folder.join("packages").join(text(&descriptor["name"])).join("bootstrap.zip"), "")?;
-        optional.extend((descriptor["optional"] == true).then(|| descriptor["name"].clone()));
+        if descriptor["optional"] == true {
+            optional.push(descriptor["name"].clone());
+        }
     }
     let module =
         json!({"source": "../../terraform", "name": "stack", "packages": "packages", "optional_services": optional});
@@ -67,7 +69,8 @@ fn write_caller(root: &Path, folder: &Path) -> Result<()> {
 fn overrides(resources: &[Value]) -> Result<String> {
     let mut blocks = String::new();
     for resource in resources {
-        let (known, unknown) = (&resource["change"]["after"], &resource["change"]["after_unknown"]);
+        let known = &resource["change"]["after"];
+        let unknown = &resource["change"]["after_unknown"];
         let Some(name) = ["name", "function_name"].iter().find_map(|key| known[key].as_str()) else { continue };
         let noun = text(&resource["type"]).rsplit('_').next().unwrap_or_default();
         let name = name.rsplit(PREFIX).next().unwrap_or_default();
@@ -95,7 +98,8 @@ fn plan(folder: &Path, overrides: &str) -> Result<Vec<Value>> {
 fn terraform(folder: &Path, arguments: &[&str]) -> Result<String> {
     let done = Command::new("terraform").args(arguments).current_dir(folder).env("CHECKPOINT_DISABLE", "1").output();
     let done = done.context("cannot run terraform: put version 1.11 or later on the PATH")?;
-    let (output, errors) = (String::from_utf8_lossy(&done.stdout), String::from_utf8_lossy(&done.stderr));
+    let output = String::from_utf8_lossy(&done.stdout);
+    let errors = String::from_utf8_lossy(&done.stderr);
     let diagnostics = || output.lines().filter(|line| line.contains(r#""@level":"error""#)).take(3).collect::<String>();
     ensure!(done.status.success(), "terraform {} failed:\n{}{errors}", arguments[0], diagnostics());
     Ok(output.into_owned())

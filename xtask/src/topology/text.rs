@@ -42,15 +42,15 @@ pub fn describe(resources: &[Resource]) -> String {
     format!("{HEAD}{}", blocks.replace(ARN, ""))
 }
 
-fn heading(Resource { address, kind, settled, .. }: &Resource) -> String {
+fn heading(Resource { address, kind, declared, .. }: &Resource) -> String {
     let identity =
-        IDENTITY.iter().filter(|key| !is_blank(&settled[key])).map(|key| format!("{key}={}", words(&settled[key])));
+        IDENTITY.iter().filter(|key| !is_blank(&declared[key])).map(|key| format!("{key}={}", words(&declared[key])));
     let joint = if STATEFUL.contains(&kind.as_str()) { HOLDS_DATA } else { " " };
     let line = format!("{address}{joint}{}", identity.collect::<Vec<_>>().join(" "));
     format!("\n{}\n", line.trim_end())
 }
 
-fn details(Resource { kind, settled, wired, .. }: &Resource) -> String {
+fn details(Resource { kind, declared, wired, .. }: &Resource) -> String {
     let mut lines = String::new();
     for (key, value) in wired.as_object().into_iter().flatten() {
         // A rule's target has no ARN of its own: there, `arn` is where the events go.
@@ -58,7 +58,7 @@ fn details(Resource { kind, settled, wired, .. }: &Resource) -> String {
         let refers = value.to_string().contains("arn:aws:") && !is_own;
         let value = match refers {
             true => value,
-            false if SHOWN.contains(&key.as_str()) || key == "policy" => &settled[key],
+            false if SHOWN.contains(&key.as_str()) || key == "policy" => &declared[key],
             false => continue,
         };
         let value = embedded_json(value).unwrap_or_else(|| value.clone());

@@ -56,7 +56,9 @@ fn demands(schema: &Value, example: &Value, parse: fn(&Value) -> Result<(), Stri
             let mut changed = example.clone();
             let object = changed.pointer_mut(&pointer).unwrap().as_object_mut().unwrap();
             object.remove(field);
-            object.extend(value.map(|value| (field.to_owned(), value)));
+            if let Some(value) = value {
+                object.insert(field.to_owned(), value);
+            }
             parse(&changed)
         };
         for (field, rules) in properties(schema) {

@@ -38,7 +38,8 @@ fn descriptors_and_the_asyncapi_file_cannot_disagree() {
 #[test]
 fn the_catalog_shows_each_version_with_its_text_escaped_and_keeps_no_old_page() {
     let scratch = Scratch::new();
-    let (events, catalog) = (scratch.root().join("schemas/events"), scratch.root().join("docs/catalog"));
+    let events = scratch.root().join("schemas/events");
+    let catalog = scratch.root().join("docs/catalog");
     fs::copy(events.join("RentalEnded.v1.json"), events.join("RentalEnded.v2.json")).unwrap();
     files::write(&catalog.join("BikeLost.html"), "old").unwrap();
     let scratch = scratch.edit("events/RentalEnded.v2.json", |ride| ride["description"] = json!("Under <b> minutes"));
