@@ -2,7 +2,8 @@
 """Apply the Terraform module to an AWS emulator on loopback, and run scenarios against the real functions.
 
 Each file in scenarios/ has a function `run(stack)`. It gets the shared stack, or a new one where it
-defines `OWN_STACK = Blueprint(...)`. Needs cargo, terraform and the packages in requirements.txt.
+defines `OWN_STACK = Blueprint(...)`. One with `ONLY_WHEN_NAMED = True` is left out by default.
+Needs cargo, terraform and the packages in requirements.txt.
 """
 
 import argparse
@@ -21,6 +22,10 @@ from harness import Blueprint, Cloud, Programs, Skipped, Stack
 SCENARIOS = sorted(file.stem for file in (Path(__file__).parent / "scenarios").glob("*.py"))
 SHARED_STACK = "local"
 SHARED_BLUEPRINT = Blueprint({"use_builtin_tariff": True})
+
+
+def default_scenarios() -> list[str]:
+    return [name for name in SCENARIOS if not hasattr(importlib.import_module(f"scenarios.{name}"), "ONLY_WHEN_NAMED")]
 
 
 def run_scenarios(cloud: Cloud, programs: Programs, names: list[str]) -> bool:
@@ -53,7 +58,7 @@ def run_scenarios(cloud: Cloud, programs: Programs, names: list[str]) -> bool:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("scenarios", nargs="*", metavar="SCENARIO", help=f"by default all: {', '.join(SCENARIOS)}")
+    parser.add_argument("scenarios", nargs="*", metavar="SCENARIO", help=f"any of: {', '.join(SCENARIOS)}")
     mode = parser.add_mutually_exclusive_group()
     mode.add_argument("--up", action="store_true", help="keep the emulator and the shared stack up until Ctrl-C")
     mode.add_argument("--on", type=Path, metavar="FOLDER", help="rebuild, and run on the emulator that --up keeps")
@@ -65,7 +70,7 @@ def main() -> int:
 
     with nullcontext(Cloud.running_in(options.on)) if options.on else Cloud.start() as cloud:
         programs = Programs.build(cloud.folder)
-        passed = run_scenarios(cloud, programs, options.scenarios or ([] if options.up else SCENARIOS))
+        passed = run_scenarios(cloud, programs, options.scenarios or ([] if options.up else default_scenarios()))
         if options.up:
             print(f'The stack "{SHARED_STACK}" is up until Ctrl-C. In another terminal:')
             print(f"  {sys.argv[0]} --on {cloud.folder} SCENARIO")

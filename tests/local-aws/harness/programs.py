@@ -1,5 +1,6 @@
 import json
 import subprocess
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
@@ -11,23 +12,24 @@ BUILD = ["cargo", "build", "--workspace", "--all-features", "--bins", "--test", 
 
 @dataclass(frozen=True)
 class Programs:
-    """Debug builds for this machine."""
+    """Debug builds for this machine, and the source that they were built from."""
 
     farebox: Path
     aws_tests: Path
     functions: dict[str, Path]
     packages: Path
+    source: Path = ROOT
 
     @staticmethod
-    def build(folder: Path) -> "Programs":
-        command = [*BUILD, "--message-format=json-render-diagnostics"]
-        output = subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, check=True).stdout
+    def build(folder: Path, source: Path = ROOT, cargo_options: Sequence[str] = ()) -> "Programs":
+        command = [*BUILD, *cargo_options, "--message-format=json-render-diagnostics"]
+        output = subprocess.run(command, cwd=source, stdout=subprocess.PIPE, check=True).stdout
         built = [message for message in map(json.loads, output.splitlines()) if message.get("executable")]
         programs = {message["target"]["name"]: Path(message["executable"]) for message in built}
-        functions = {name: program for name, program in programs.items() if (ROOT / "functions" / name).is_dir()}
+        functions = {name: program for name, program in programs.items() if (source / "functions" / name).is_dir()}
         for name, program in functions.items():
             package(program, folder / "packages" / name / "bootstrap.zip")
-        return Programs(programs["farebox"], programs["aws"], functions, folder / "packages")
+        return Programs(programs["farebox"], programs["aws"], functions, folder / "packages", source)
 
 
 def package(program: Path, archive: Path) -> None:

@@ -48,11 +48,8 @@ class Stack:
     @staticmethod
     def deploy(cloud: Cloud, programs: Programs, name: str, blueprint: Blueprint) -> "Stack":
         stack = Stack(cloud, programs, name)
-        local_state = shutil.ignore_patterns(".terraform*", "*.tfstate*", "*.tfvars*")
-        for part in ("terraform", "schemas"):
-            shutil.copytree(ROOT / part, stack.folder / part, ignore=local_state, dirs_exist_ok=True)
+        stack.copy_module()
         packages = stack.folder / "target/lambda"
-        shutil.copytree(programs.packages, packages, dirs_exist_ok=True)
         for descriptor in blueprint.descriptors:
             (stack.folder / f"schemas/services/{descriptor['name']}.json").write_text(json.dumps(descriptor))
             shutil.copytree(packages / "billing", packages / descriptor["name"])
@@ -61,14 +58,28 @@ class Stack:
         with ONE_INIT:
             stack.terraform("init")
         stack.apply()
-        iam = cloud.client("iam")
-        for function in cloud.client("lambda").get_paginator("list_functions").paginate().search("Functions"):
-            if function["FunctionName"].startswith(stack.resource("")):
+        stack.admit_roles()
+        return stack
+
+    def copy_module(self) -> None:
+        """Takes the module, the schemas and the packages of the programs. Terraform's state and variables stay."""
+        for old in (self.folder / "terraform").glob("*.tf"):
+            old.unlink()
+        shutil.rmtree(self.folder / "schemas", ignore_errors=True)
+        local_state = shutil.ignore_patterns(".terraform*", "*.tfstate*", "*.tfvars*")
+        for part in ("terraform", "schemas"):
+            shutil.copytree(self.programs.source / part, self.folder / part, ignore=local_state, dirs_exist_ok=True)
+        shutil.copytree(self.programs.packages, self.folder / "target/lambda", dirs_exist_ok=True)
+
+    def admit_roles(self) -> None:
+        """Makes the module's policies count on the emulator, for the functions and for the operator."""
+        iam = self.cloud.client("iam")
+        for function in self.cloud.client("lambda").get_paginator("list_functions").paginate().search("Functions"):
+            if function["FunctionName"].startswith(self.resource("")):
                 role = function["Role"].split("/")[-1]
                 policy = iam.get_role_policy(RoleName=role, PolicyName="descriptor")["PolicyDocument"]
                 iam.put_role_policy(RoleName=role, PolicyName="emulator", PolicyDocument=for_emulator(policy))
-        stack.operator = stack.user(for_emulator(json.loads(stack.terraform("output", "-raw", "operator_policy"))))
-        return stack
+        self.operator = self.user(for_emulator(json.loads(self.terraform("output", "-raw", "operator_policy"))))
 
     @property
     def folder(self) -> Path:
@@ -131,6 +142,10 @@ class Stack:
 
     def queue_url(self, queue: str) -> str:
         return str(self.cloud.client("sqs").get_queue_url(QueueName=self.resource(queue))["QueueUrl"])
+
+    def queue_attribute(self, queue: str, name: str) -> str:
+        answer = self.cloud.client("sqs").get_queue_attributes(QueueUrl=self.queue_url(queue), AttributeNames=[name])
+        return str(answer["Attributes"][name])
 
     def send(self, queue: str, messages: Sequence[Json | str], group: str | None = None) -> None:
         sqs, url = self.cloud.client("sqs"), self.queue_url(queue)

@@ -26,13 +26,13 @@ def run_file(stack: Stack, name: str, test: Json) -> None:
         for step in test["steps"]:
             if "send" in step:
                 stack.send("ingest", step["send"])
-                settle(stack)
+                wait_for_delivery(stack)
                 continue
             printed = stack.farebox(*step["run"])
             if (wanted := step.get("prints")) is not None:
                 expect(f"{name}: {step['run']}", cut(printed, wanted), cut(wanted, wanted))
             else:
-                settle(stack)
+                wait_for_delivery(stack)
 
         def published(kind: str, category: str, wanted: list[Json]) -> list[str]:
             once = {event["id"]: event for event in received()}.values()
@@ -49,7 +49,7 @@ def cut(rows: list[Json], wanted: list[Json]) -> list[str]:
     return sorted(json.dumps({field: row.get(field) for field in fields}, sort_keys=True) for row in rows)
 
 
-def settle(stack: Stack) -> None:
+def wait_for_delivery(stack: Stack) -> None:
     stack.wait_until_idle()
     time.sleep(STREAM_SECONDS)
     stack.wait_until_idle()
