@@ -54,7 +54,10 @@ impl Moment {
     /// The zone that the file names for this time. The header counts first: beside `Start (UTC)`, a column of zones
     /// says where the ride was.
     pub fn zone(&self, record: &Record) -> Result<Option<Zone>, Invalid> {
-        let (None, Some(column)) = (&self.column.zone, &self.zone_column) else { return Ok(self.column.zone.clone()) };
+        if self.column.zone.is_some() {
+            return Ok(self.column.zone.clone());
+        }
+        let Some(column) = &self.zone_column else { return Ok(None) };
         let text = column.text(record);
         if is_placeholder(&text) || text.eq_ignore_ascii_case("local") {
             return Ok(None);

@@ -29,5 +29,3 @@ pub(crate) use quarantine::owner::{owner, ownership};
 pub(crate) use quarantine::quarantined;
 pub use quote::quote;
 pub use search::search;
-// To go once the tests that call them say `all`.
-pub use list::{all as charges, all as quarantine};

@@ -59,9 +59,9 @@ fn saved(rng: &mut Rng, table: &[Vec<String>]) -> Vec<u8> {
     let newline = pick(rng, &["\n", "\r\n", "\r"]);
     let quotes_all = rng.bool();
     let ending = pick(rng, &["", delimiter]);
-    let cell = |text: &String| match quotes_all || text.contains(['"', '\n']) || text.contains(&delimiter[..1]) {
-        true => format!("\"{}\"", text.replace('"', "\"\"")),
-        false => text.clone(),
+    let cell = |text: &String| {
+        let is_quoted = quotes_all || text.contains(['"', '\n']) || text.contains(&delimiter[..1]);
+        if is_quoted { format!("\"{}\"", text.replace('"', "\"\"")) } else { text.clone() }
     };
     let mut text = pick(rng, &["", "Trips, April\n\n", "sep=;\n", "# From: Start, To: End\n"]).to_owned();
     for (index, row) in table.iter().enumerate() {

@@ -44,31 +44,38 @@ fn progress_counts_stored_bytes_and_a_cut_archive_gives_no_row() {
 
 #[cfg(unix)]
 mod pipes {
-    use std::io::{PipeWriter, Write};
+    use std::io::{PipeReader, PipeWriter, Write};
     use std::os::fd::AsRawFd;
 
     use super::*;
     use crate::support::options;
 
-    fn piped(bytes: &[u8], stays_open: bool) -> (InputFile, Option<PipeWriter>) {
+    fn piped(bytes: &[u8]) -> (PipeReader, PipeWriter) {
         let (reader, mut writer) = std::io::pipe().unwrap();
         writer.write_all(bytes).unwrap();
-        let writer = stays_open.then_some(writer);
-        (InputFile::rides(format!("/dev/fd/{}", reader.as_raw_fd()).as_ref(), &options("")).unwrap(), writer)
+        (reader, writer)
+    }
+
+    fn rides_from(reader: &PipeReader) -> InputFile {
+        InputFile::rides(format!("/dev/fd/{}", reader.as_raw_fd()).as_ref(), &options("")).unwrap()
     }
 
     #[test]
     fn json_lines_arrive_before_the_pipe_closes() {
-        let (mut file, writer) = piped(b"{\"a\":1}\n", true);
+        let (reader, mut writer) = piped(b"{\"a\":1}\n");
+        let mut file = rides_from(&reader);
         assert_eq!(file.next().unwrap().unwrap().text, "{\"a\":1}");
-        writer.unwrap().write_all(b"{\"customerId\":\"\xeb\"}\n{}").unwrap();
+        writer.write_all(b"{\"customerId\":\"\xeb\"}\n{}").unwrap();
+        drop(writer);
         assert_eq!(file.map(|row| row.unwrap().json.is_ok()).collect::<Vec<_>>(), [false, true]);
     }
 
     #[test]
     fn csv_is_read_as_from_a_file() {
         let text = format!("{HEADER}\n{}", format!("r,c,{TIMES}\n").repeat(2_000));
-        let (file, _) = piped(&gzip(text.as_bytes()), false);
+        let (reader, writer) = piped(&gzip(text.as_bytes()));
+        drop(writer);
+        let file = rides_from(&reader);
         let content = |row: farebox_files::Row| (row.line, row.text, row.json);
         assert!(file.map(Result::unwrap).map(content).eq(rides(text, "").into_iter().map(content)));
     }
