@@ -8,7 +8,7 @@ mod overlay;
 pub(crate) mod views;
 
 pub use audit::audit;
-pub(crate) use audit::daily::audit_daily;
+
 pub use backup::resume::{resume, resume_skipping};
 pub use backup::{export, import};
 pub(crate) use config::refuse_during_repricing;

@@ -72,9 +72,3 @@ async fn quarantined_rides(farebox: &Farebox, month: Month) -> Result<usize, Err
     }
     Ok(rides)
 }
-
-// To go once its callers say `close_month`.
-pub async fn close(farebox: &Farebox, month: Month, dry_run: bool) -> Result<Closed, Error> {
-    assert!(!dry_run, "a dry run is close_month_dry");
-    close_month(farebox, month).await
-}

@@ -13,10 +13,10 @@ pub async fn resend(farebox: &Farebox, ids: &[String]) -> Result<Report, Error> 
 
 /// Records that an unknown message has arrived.
 pub async fn confirm_unknown_message(farebox: &Farebox, id: &str) -> Result<(), Error> {
-    ledger::resolve(&farebox.platform, id, true).await
+    ledger::confirm_arrival(&farebox.platform, id).await
 }
 
 /// Makes an unknown message wait again.
 pub async fn resend_unknown_message(farebox: &Farebox, id: &str) -> Result<(), Error> {
-    ledger::resolve(&farebox.platform, id, false).await
+    ledger::resend_unknown(&farebox.platform, id).await
 }

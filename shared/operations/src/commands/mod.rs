@@ -15,7 +15,7 @@ pub(crate) mod retry;
 pub(crate) mod run;
 
 pub use adjust::{adjust, restore_first_ride};
-pub use close::{close, close_month, close_month_dry};
+pub use close::{close_month, close_month_dry};
 pub use contacts::{contact_refusals, update_contacts};
 pub use documents::{export_documents, render};
 pub use erasure::erase_contact;
