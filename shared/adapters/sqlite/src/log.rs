@@ -9,7 +9,7 @@ use crate::read::{COLUMNS, record};
 use crate::{Access, SqliteStore, writers};
 
 /// Large commits are what makes SQLite fast; this is what memory allows.
-const FACTS_IN_A_BATCH: usize = 70_000;
+const FACTS_IN_A_BATCH: usize = 64_000;
 
 #[async_trait]
 impl FactLog for SqliteStore {

@@ -47,7 +47,7 @@ pub async fn each_ride_is_charged_once(
         *counts.entry(charge.customer_id.clone()).or_default() += 1;
     }
     for customer in scenario.customers() {
-        let counted = queries::customer(&farebox, &customer).await.unwrap().unwrap().rides;
+        let counted = queries::customer(farebox, &customer).await.unwrap().unwrap().rides;
         let ridden = counts.remove(&customer).unwrap_or(0);
         require!(counted == ridden, "{customer} has {ridden} rides, and is counted with {counted}");
     }
