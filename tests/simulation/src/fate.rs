@@ -44,6 +44,10 @@ impl Fate {
         self.state().is_injecting_faults = false;
     }
 
+    pub fn is_injecting_faults(&self) -> bool {
+        self.state().is_injecting_faults
+    }
+
     pub fn draw(&self, range: impl RangeBounds<u64>) -> u64 {
         self.state().rng.u64(range)
     }

@@ -1,13 +1,15 @@
 //! The real SQLite store and its log, on a disk that fails now and then.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
 use farebox_platform::Fault;
+use farebox_platform::clock::Clock;
 use farebox_platform::outbox::{FactLog, Logged};
 use farebox_platform::store::{Action, CommitError, Key, Page, Range, Record, Store};
 use farebox_sqlite::SqliteStore;
 use futures::FutureExt;
+use jiff::Timestamp;
 
 use crate::fate::{Fate, turn};
 
@@ -19,17 +21,20 @@ const ROUTES: [(&str, &str); 3] = [
 ];
 /// With the small ones, a scenario's few facts fill several batches, which are read ahead as a million would be.
 const BATCH_LIMITS: [usize; 3] = [1, 3, 1000];
+/// Longer than redelivery goes on, so that some events hold their consumer's cursor back.
+const LONGEST_OUTAGE_MILLISECONDS: u64 = 30_000;
 
 pub struct LocalStore {
     fate: Arc<Fate>,
     sqlite: SqliteStore,
     batch_limit: usize,
+    outage_ends: Mutex<Timestamp>,
 }
 
 impl LocalStore {
     pub fn new(fate: Arc<Fate>) -> Self {
         let batch_limit = BATCH_LIMITS[fate.index(BATCH_LIMITS.len())];
-        Self { fate, sqlite: SqliteStore::temporary().unwrap(), batch_limit }
+        Self { fate, sqlite: SqliteStore::temporary().unwrap(), batch_limit, outage_ends: Mutex::new(Timestamp::MIN) }
     }
 
     pub fn has_unread_facts(&self) -> bool {
@@ -37,6 +42,14 @@ impl LocalStore {
             let unread = self.sqlite.unread(reader, table, 0, 1).now_or_never().expect("SQLite answers at once");
             !unread.unwrap().is_empty()
         })
+    }
+
+    fn is_in_outage(&self) -> bool {
+        let mut ends = self.outage_ends.lock().unwrap();
+        if self.fate.now() >= *ends && self.fate.strikes("every local commit fails for a while", 10) {
+            *ends = self.fate.within(LONGEST_OUTAGE_MILLISECONDS);
+        }
+        self.fate.now() < *ends && self.fate.is_injecting_faults()
     }
 
     async fn read<T>(&self, read: impl Future<Output = Result<T, Fault>>) -> Result<T, Fault> {
@@ -70,7 +83,7 @@ impl Store for LocalStore {
 
     async fn commit(&self, actions: &[Action]) -> Result<(), CommitError> {
         turn().await;
-        if self.fate.strikes("a local commit fails", 15) {
+        if self.is_in_outage() || self.fate.strikes("a local commit fails", 15) {
             return Err(Fault::new("database is locked").into());
         }
         let result = self.sqlite.commit(actions).await;
@@ -93,10 +106,6 @@ impl FactLog for LocalStore {
     }
 
     async fn fact_at(&self, table: &'static str, position: u64) -> Result<Record, Fault> {
-        // This fails so often that some events outlast their retries, and hold their consumer's cursor back.
-        if self.fate.strikes("a fact cannot be read again", 300) {
-            return Err(Fault::new("disk I/O error"));
-        }
         self.read(self.sqlite.fact_at(table, position)).await
     }
 
