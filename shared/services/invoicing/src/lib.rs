@@ -1,26 +1,18 @@
 //! Invoicing books each charge as a line, closes months into invoices, and follows them until they are paid.
+//!
+//! - `settings`: the keys that it reads.
+//! - `records`: everything that it stores.
+//! - `rules`: pure decisions and arithmetic.
+//! - `handlers`: what reads records, applies the rules and commits. `consumer` hands events to them.
+//! - `views`, `queries` and `audit`: what reads.
 
-pub mod aggregate;
-mod amounts;
 mod audit;
-mod billed;
-mod books;
-mod close;
-mod commands;
 mod consumer;
-mod content;
-mod document;
-mod item;
-mod party;
-mod publish;
-mod report;
-mod revenue;
-mod rounding;
+mod handlers;
+mod queries;
+mod records;
+mod rules;
 pub mod settings;
-mod settled;
-mod stream;
-mod summary;
-mod usage;
 pub mod views;
 
 use std::sync::Arc;
@@ -30,23 +22,27 @@ use farebox_platform::{Fault, Platform};
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
-pub use amounts::{Amounts, Rate, Tally};
 pub use audit::invoice_of;
-pub use books::Number;
-pub use close::{CloseMode, CloseReport, MAX_SCHEDULED_LINES};
-pub use commands::{CommandResult, Commands, Instruction, Request};
 pub use consumer::{Handled, Input};
-pub use content::Content;
-pub use document::{Document, DocumentKind};
-pub use item::{Item, RideDetails, Subject, Tax};
-pub use party::{Address, Parties, Party};
-pub use publish::events_of;
-pub use report::MonthReport;
-pub use rounding::EarlierDocuments;
+use handlers::book as usage;
+pub use handlers::close::{CloseMode, CloseReport};
+pub use handlers::commands::{CommandResult, Commands, Instruction, Request};
+pub use handlers::publish::events_of;
+pub use handlers::stream::Change;
+pub use queries::document::Document;
+pub use queries::report::MonthReport;
+pub use queries::usage::{LinePlace, UsageChange};
+pub use records::content::{Content, Tally, Tax};
+pub use records::lines::Account;
+pub use records::parties::{Address, Parties, Party};
+pub use rules::aggregate;
+pub use rules::amounts::{Amounts, Rate};
+pub use rules::booking::Usage;
+pub use rules::item::{Item, RideDetails, Subject};
+pub use rules::number::Number;
+pub use rules::rounding::EarlierDocuments;
+pub use rules::summary::{DocumentKind, Status, Summary};
 pub use settings::{InvoicingSection, Settings};
-pub use stream::Change;
-pub use summary::{Status, Summary};
-pub use usage::{Account, LinePlace, Usage, UsageChange};
 
 /// The name of the service, its descriptor and its table.
 pub const SERVICE: &str = "invoicing";

@@ -1,4 +1,4 @@
-//! A close leaves three records that must agree: its place in the books, the terms that it pinned, and its invoices.
+//! A close leaves three records that must agree: its place in the counter, the terms that it pinned, and its invoices.
 
 use std::collections::BTreeSet;
 
@@ -9,17 +9,16 @@ use futures::TryStreamExt;
 
 use crate::Invoicing;
 use crate::Settings;
-use crate::close::{PINNED, Terms};
-use crate::stream::SNAPSHOTS;
+use crate::records::invoice::SNAPSHOTS;
+use crate::records::terms::{PinnedTerms, Terms};
 
 impl Invoicing {
-    /// The months whose close has begun, by the books or by their pinned terms.
+    /// The months whose close has begun, by the counter or by their pinned terms.
     pub async fn months_with_a_close(&self) -> Result<BTreeSet<Month>, Fault> {
-        let pinned = PINNED.read(self.store(), PINNED.range(""));
-        let mut months: BTreeSet<_> = pinned.map_ok(|(month, _)| month).try_collect().await?;
+        let pinned = PinnedTerms::read_all(self.store()).await?;
+        let mut months: BTreeSet<_> = pinned.iter().map(|pinned| pinned.month).collect();
         let (closed, closing) = self.closed_and_closing().await?;
-        months.extend(closed);
-        months.extend(closing);
+        months.extend([closed, closing].into_iter().flatten());
         Ok(months)
     }
 
@@ -28,8 +27,10 @@ impl Invoicing {
         let mut months = BTreeSet::new();
         let mut invoices = SNAPSHOTS.scan(self.store());
         while let Some(invoice) = invoices.try_next().await? {
-            if let Ok(issued) = invoice.issued() {
-                months.extend(issued.heading.period);
+            if let Ok(issued) = invoice.issued()
+                && let Some(month) = issued.details.period
+            {
+                months.insert(month);
             }
         }
         Ok(months)
@@ -42,26 +43,30 @@ impl Invoicing {
         if closed < Some(month) && closing != Some(month) {
             problems.push("it had a close, and the books have it as open".into());
         }
-        match PINNED.get(self.store(), PINNED.key("", month.to_string())).await? {
-            Some(pinned) => problems.extend(self.check_terms(&pinned.value.1).await?),
+        match PinnedTerms::read(self.store(), month).await? {
+            Some(pinned) => self.check_terms(&pinned.terms, &mut problems).await?,
             None => problems.push("its terms are missing, so late rides would get another month's tax rate".into()),
         }
         Ok(problems)
     }
 
-    async fn check_terms(&self, pinned: &Terms) -> Result<Option<String>, Fault> {
+    async fn check_terms(&self, pinned: &Terms, problems: &mut Vec<String>) -> Result<(), Fault> {
         let version = pinned.settings_version;
         let settings = match settings::applied(self.store(), Some(version)).await? {
             Some(applied) => applied.settings()?,
             None if version == 0 => Settings::default(),
             None => {
-                return Ok(Some(format!("it was closed under version {version} of the settings, which is missing")));
+                problems.push(format!("it was closed under version {version} of the settings, which is missing"));
+                return Ok(());
             }
         };
         let expected = Terms::of(&settings);
         let agree = pinned.zone == expected.zone
             && pinned.invoicing == expected.invoicing
             && pinned.loyalty == expected.loyalty;
-        Ok((!agree).then(|| format!("its terms differ from version {version} of the settings, which they came from")))
+        if !agree {
+            problems.push(format!("its terms differ from version {version} of the settings, which they came from"));
+        }
+        Ok(())
     }
 }

@@ -9,8 +9,8 @@ use farebox_platform::Fault;
 use farebox_platform::store::Key;
 
 use crate::Invoicing;
-use crate::stream::{CHANGES, is_first_change};
-use crate::usage::{BOOKINGS, DIRECTORY};
+use crate::records::changes::{CHANGES, is_first_change};
+use crate::records::lines::{BOOKINGS, DIRECTORY};
 
 /// Some ids, and the key to go on from if there are more.
 pub type Ids = (Vec<String>, Option<Key>);

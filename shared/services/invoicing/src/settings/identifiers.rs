@@ -59,11 +59,14 @@ impl Seller {
 
 fn check_vat_id(written: &str) -> Result<(), String> {
     let id = letters_and_digits(written);
-    let prefix = id.get(..2).filter(|prefix| ["EL", "XI"].contains(prefix) || country_code(prefix).is_ok());
-    let number = &id[prefix.map_or(0, str::len)..];
-    let is_right = match VAT_ID_FORMS.iter().find(|(known, _)| Some(*known) == prefix) {
+    let prefix = match id.get(..2) {
+        Some(start) if ["EL", "XI"].contains(&start) || country_code(start).is_ok() => start,
+        _ => "",
+    };
+    let number = &id[prefix.len()..];
+    let is_right = match VAT_ID_FORMS.iter().find(|(known, _)| *known == prefix) {
         Some((_, forms)) => forms.iter().any(|form| has_form(number, form)),
-        None if prefix == Some("RO") => (2..=10).contains(&number.len()),
+        None if prefix == "RO" => (2..=10).contains(&number.len()),
         None => number.bytes().filter(u8::is_ascii_digit).count() >= FEWEST_DIGITS,
     };
     if is_right {

@@ -6,7 +6,7 @@ use farebox_contract::{Invalid, Month, check_text, country_code};
 use farebox_customers::MAX_FIELD_CHARACTERS;
 use farebox_platform::settings::{self, Reader, Section};
 use rust_decimal::Decimal;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 const MAX_DAYS: u16 = 365;
 const MAX_PERCENT_DECIMALS: u32 = 4;
@@ -35,14 +35,14 @@ impl Section for InvoicingSection {
 }
 
 /// Each ride after a customer's first `after_rides` gets `percent` off.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Loyalty {
     pub after_rides: u32,
     pub percent: Decimal,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Invoicing {
     /// Earlier rides are history: they count for loyalty and are never invoiced.
@@ -57,7 +57,7 @@ pub struct Invoicing {
     pub first_number: u64,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Seller {
     pub name: Option<String>,
@@ -129,7 +129,9 @@ impl Seller {
         let address = [("name", name), ("street", street), ("postcode", postcode), ("city", city)];
         let ids = [("vat_id", vat_id), ("company_id", company_id), ("email", email), ("iban", iban)];
         for (key, text) in address.into_iter().chain(ids) {
-            text.as_deref().map_or(Ok(()), |text| check_text(key, text.trim(), MAX_FIELD_CHARACTERS))?;
+            if let Some(text) = text {
+                check_text(key, text.trim(), MAX_FIELD_CHARACTERS)?;
+            }
         }
         Ok(self)
     }
@@ -137,11 +139,9 @@ impl Seller {
 
 fn percentage(key: &str, percent: Decimal) -> Result<Decimal, Invalid> {
     let percent = percent.normalize();
-    match (Decimal::ZERO..=Decimal::ONE_HUNDRED).contains(&percent) && percent.scale() <= MAX_PERCENT_DECIMALS {
-        true => Ok(percent),
-        false => Err(Invalid::field(
-            key,
-            format!("must be from 0 to 100 with up to {MAX_PERCENT_DECIMALS} decimals, such as 19"),
-        )),
+    if !(Decimal::ZERO..=Decimal::ONE_HUNDRED).contains(&percent) || percent.scale() > MAX_PERCENT_DECIMALS {
+        let problem = format!("must be from 0 to 100 with up to {MAX_PERCENT_DECIMALS} decimals, such as 19");
+        return Err(Invalid::field(key, problem));
     }
+    Ok(percent)
 }

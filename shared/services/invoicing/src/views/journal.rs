@@ -1,26 +1,24 @@
-use farebox_contract::{Currency, Month};
-use serde::{Deserialize, Serialize};
+//! Everything that changed what customers owe, by month. The monthly report sums it.
 
-use super::{Placed, View};
-use crate::Amounts;
+use farebox_contract::Month;
 
-/// Something that changed what a customer owes.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Movement {
-    /// An invoice or a credit note.
-    Issued(Amounts),
-    Received(i64),
-    WrittenOff(i64),
-}
+use super::{PlacedRow, View};
+use crate::records::view_rows::{JournalEntry, JournalRow, Movement};
 
-type Journal = (Currency, Vec<(Month, Movement)>);
-
-pub(crate) const JOURNAL: View<Journal> = View::sharded("journal", |invoice| {
+pub(crate) const JOURNAL: View<JournalRow> = View::sharded("journal", |invoice| {
     let issued = invoice.issued().ok()?;
-    let mut movements = vec![(issued.month(), Movement::Issued(issued.document.amounts.clone()))];
-    movements
-        .extend(issued.documents().skip(1).map(|note| (Month::of(note.on), Movement::Issued(note.amounts.clone()))));
-    movements.extend(issued.payments.iter().map(|paid| (Month::of(paid.on), Movement::Received(paid.received))));
-    movements.extend(issued.write_offs.iter().map(|lost| (Month::of(lost.on), Movement::WrittenOff(lost.amount))));
-    Some(Placed { group: String::new(), order: issued.month().to_string(), row: Some((invoice.currency, movements)) })
+    let mut entries = Vec::new();
+    let mut enter = |month, movement| entries.push(JournalEntry { month, movement });
+    enter(issued.month(), Movement::Issued((&issued.document.amounts).into()));
+    for credit in &issued.credits {
+        enter(Month::of(credit.document.on), Movement::Issued((&credit.document.amounts).into()));
+    }
+    for payment in &issued.payments {
+        enter(Month::of(payment.on), Movement::Received(payment.received));
+    }
+    for write_off in &issued.write_offs {
+        enter(Month::of(write_off.on), Movement::WrittenOff(write_off.amount));
+    }
+    let row = JournalRow { currency: invoice.currency, entries };
+    Some(PlacedRow { group: String::new(), order: issued.month().to_string(), row: Some(row) })
 });

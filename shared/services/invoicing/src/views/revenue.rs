@@ -1,23 +1,27 @@
+//! What was invoiced, by day and plan.
+
 use std::collections::BTreeMap;
 
 use farebox_contract::{Currency, Money};
 use farebox_platform::Error;
 use futures::TryStreamExt;
 use jiff::civil::Date;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use super::{Placed, View};
+use super::{PlacedRow, View};
 use crate::Invoicing;
-use crate::revenue::Revenue;
+use crate::records::content::Revenue;
+use crate::records::view_rows::RevenueRow;
 
-pub(super) const REVENUE: View<(Currency, Vec<Revenue>)> = View::sharded("revenue", |invoice| {
+pub(crate) const REVENUE: View<RevenueRow> = View::sharded("revenue", |invoice| {
     let issued = invoice.issued().ok()?;
-    let revenue = issued.documents().flat_map(|document| document.content.revenue.clone()).collect();
-    Some(Placed { group: String::new(), order: issued.month().to_string(), row: Some((invoice.currency, revenue)) })
+    let days = issued.documents().flat_map(|document| document.content.revenue.clone()).collect();
+    let row = RevenueRow { currency: invoice.currency, days };
+    Some(PlacedRow { group: String::new(), order: issued.month().to_string(), row: Some(row) })
 });
 
 /// What was invoiced for the rides that ended on one day, as priced and less credits.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct DayRevenue {
     pub day: Date,
@@ -30,22 +34,17 @@ pub struct DayRevenue {
 impl Invoicing {
     /// Ordered by day and plan.
     pub async fn revenue(&self) -> Result<Vec<DayRevenue>, Error> {
-        let (mut sums, mut rows) = (BTreeMap::<_, (i64, i64)>::new(), REVENUE.group(self.store(), ""));
-        while let Some((currency, days)) = rows.try_next().await? {
+        let mut sums = BTreeMap::new();
+        let mut rows = REVENUE.group(self.store(), "");
+        while let Some(RevenueRow { currency, days }) = rows.try_next().await? {
             for Revenue { day, plan, rides, amount } in days {
-                let sum = sums.entry((day, plan, currency)).or_default();
-                *sum = (sum.0 + rides, Money::sum([sum.1, amount])?);
+                let nothing = DayRevenue { day, pricing_plan_id: plan.clone(), rides: 0, amount: 0, currency };
+                let sum = sums.entry((day, plan, currency)).or_insert(nothing);
+                sum.rides += rides;
+                sum.amount = Money::sum([sum.amount, amount])?;
             }
         }
-        let day = |((day, pricing_plan_id, currency), (rides, amount))| DayRevenue {
-            day,
-            pricing_plan_id,
-            rides,
-            amount,
-            currency,
-        };
-        // Corrections have moved every ride away from such a day.
-        sums.retain(|_, sum| *sum != (0, 0));
-        Ok(sums.into_iter().map(day).collect())
+        // Corrections may have moved every ride away from a day.
+        Ok(sums.into_values().filter(|sum| sum.rides != 0 || sum.amount != 0).collect())
     }
 }

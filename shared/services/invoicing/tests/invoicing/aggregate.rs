@@ -3,7 +3,7 @@
 use farebox_contract::PaymentStatus::{self, Approved, Declined, Reversed};
 use farebox_contract::{Currency, Money};
 use farebox_invoicing::aggregate::{
-    Command, DraftLine, Event, Heading, Invoice, Payment, Refusal, WriteOff, decide, evolve,
+    Command, DraftLine, Event, Invoice, IssueDetails, Payment, Refusal, WriteOff, decide, evolve,
 };
 use farebox_invoicing::{Content, Item, Number, Parties, Subject, Tally, Tax};
 use jiff::civil::{Date, date};
@@ -51,9 +51,14 @@ fn content(amount: i64) -> Content {
 }
 
 fn issue(amount: i64) -> Command {
-    let heading =
-        Heading { period: None, covers: vec![], due_on: DUE_ON, zone: "UTC".into(), parties: Parties::default() };
-    Command::Issue { number: Number::new("N-", 1), content: content(amount), heading: heading.into(), earlier: None }
+    let details = IssueDetails {
+        period: None,
+        line_ranges: vec![],
+        due_on: DUE_ON,
+        zone: "UTC".into(),
+        parties: Parties::default(),
+    };
+    Command::Issue { number: Number::new("N-", 1), content: content(amount), details: details.into(), earlier: None }
 }
 
 fn credit(amount: i64) -> Command {

@@ -1,4 +1,4 @@
-use farebox_invoicing::{CloseMode, Handled, Invoicing, MAX_SCHEDULED_LINES, Usage};
+use farebox_invoicing::{CloseMode, Handled, Invoicing, Usage};
 use farebox_platform::Platform;
 use farebox_platform::delivery::Outcome;
 use farebox_platform::settings::Policy;
@@ -79,19 +79,17 @@ async fn rides_that_arrive_during_a_close_are_each_invoiced_once() {
         }
     };
     let (closed, ()) = tokio::join!(office.close("2026-11"), arrivals);
-    let (november, december) = (closed.unwrap().rides, office.close_december().await.rides);
+    let november = closed.unwrap().rides;
+    let december = office.close_december().await.rides;
     assert!(november > CUSTOMERS && december > 0, "some should make this close and some the next");
     assert_eq!(november + december, 2 * CUSTOMERS);
     assert_eq!(office.totals().await.iter().sum::<i64>(), one_invoice_each().iter().sum::<i64>() + 1000 * CUSTOMERS);
 }
 
 #[tokio::test]
-async fn a_dry_run_shows_the_close_and_issues_nothing() {
-    let office = busy_office().await;
-    let dry = office.invoicing.close("2026-11".parse().unwrap(), CloseMode::DryRun).await.unwrap();
-    assert_eq!(office.documents().await, []);
-    assert_eq!(dry.missing_seller_details, ["name", "street", "postcode", "city", "country"]);
-    assert_eq!(office.close("2026-11").await.unwrap(), dry);
+async fn a_close_names_the_seller_details_that_its_documents_will_need() {
+    let report = busy_office().await.close("2026-11").await.unwrap();
+    assert_eq!(report.missing_seller_details, ["name", "street", "postcode", "city", "country"]);
 }
 
 #[tokio::test]
@@ -200,9 +198,11 @@ async fn only_an_operator_closes_a_stack_with_a_customer_too_large_for_a_functio
     // On SQLite's own limit, booking so many takes one commit.
     let invoicing = Invoicing::new(Platform { store: world.sqlite.clone(), ..world.platform.clone() });
     let usage: Usage = serde_json::from_value(charge("r", "fleet", 50)["data"].take()).unwrap();
-    let charges = (0..=MAX_SCHEDULED_LINES).map(|n| Usage { rental_id: n.to_string(), ..usage.clone() });
+    let charges = (0..=world.platform.runtime.max_lines_in_memory.unwrap())
+        .map(|n| Usage { rental_id: n.to_string(), ..usage.clone() });
     invoicing.book_all(charges.collect()).await.unwrap();
-    let (month, scheduled) = ("2026-11".parse().unwrap(), CloseMode::Until(utc("2027-01-01T00:00:00Z")));
+    let month = "2026-11".parse().unwrap();
+    let scheduled = CloseMode::Until(utc("2027-01-01T00:00:00Z"));
     let refusal = invoicing.close(month, scheduled).await.unwrap_err().to_string();
     assert!(refusal.contains("\"fleet\" has 30001 lines") && refusal.contains("close 2026-11"), "{refusal}");
     // Nor does the schedule take over from an operator who was interrupted.

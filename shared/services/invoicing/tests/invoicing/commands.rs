@@ -1,6 +1,7 @@
-use farebox_contract::CommandStatus;
+use farebox_contract::{Code, CommandStatus};
 use farebox_customers::{Contact, Update};
-use farebox_invoicing::{Commands, Handled, Status};
+use farebox_invoicing::{Commands, Handled, Invoicing, Request, Status};
+use farebox_platform::Actor;
 use farebox_platform::delivery::{Outcome, deliver};
 use farebox_testkit::Mishap;
 use serde_json::{Value, json};
@@ -13,6 +14,10 @@ fn create() -> Value {
 
 fn add_line() -> Value {
     json!({"type": "addLine", "description": "Lost bike", "amount": 25_000, "taxable": true})
+}
+
+fn request(id: &str, invoice: &str, command: Value) -> Request {
+    serde_json::from_value(json!({"commandId": id, "invoice": invoice, "command": command})).unwrap()
 }
 
 async fn set_contact(office: &Office, name: &str, city: Option<&str>) {
@@ -162,4 +167,39 @@ async fn a_draft_for_a_customer_nobody_has_heard_of_is_issued_only_once_they_hav
     set_contact(&office, "Ada", None).await;
     office.command("draft", json!({"type": "issue"})).await;
     assert_eq!(office.totals().await, [25_000]);
+}
+
+#[tokio::test]
+async fn a_refusal_keeps_its_code_and_a_reused_id_is_told_from_a_repeat() {
+    let office = Office::new("").await;
+    office.command("draft", create()).await;
+    let issue = request("k", "draft", json!({"type": "issue"}));
+    let refused = office.invoicing.submit(&issue).await.unwrap();
+    assert_eq!(refused.refusal_code, Some(Code::NothingToBill));
+    assert!(!refused.is_for_another_request);
+    assert_eq!(office.invoicing.submit(&issue).await.unwrap(), refused);
+    assert!(office.invoicing.submit(&request("k", "draft", add_line())).await.unwrap().is_for_another_request);
+}
+
+#[tokio::test]
+async fn the_history_names_who_gave_each_command() {
+    let office = Office::with_invoice("", &[100, 200]).await;
+    let credit = |line: u32| json!({"type": "credit", "line": line, "reason": "goodwill"});
+    let ann = Invoicing::new(office.world.platform.acting_as(Actor::new("ann").unwrap()));
+    ann.submit(&request("by-hand", "INV-000001", credit(1))).await.unwrap();
+    let queued = json!({"commandId": "queued", "invoice": "INV-000001", "command": credit(2)});
+    deliver(&Commands(office.invoicing.clone()), [queued.to_string()].into_iter().collect()).await;
+    let history = office.invoicing.history("INV-000001").await.unwrap();
+    let actors: Vec<_> = history.iter().map(|change| change.actor.as_deref()).collect();
+    assert_eq!(actors, [None, Some("ann"), Some("queue")]);
+}
+
+#[tokio::test]
+async fn a_balance_sums_what_is_due_in_each_currency() {
+    let office = Office::new("").await;
+    office.send([charge("a", "c", 500), charge("b", "c", 70).with("currency", "USD"), charge("x", "other", 9)]).await;
+    office.close("2026-11").await.unwrap();
+    office.send([payment("p", "INV-000001", 520, "approved")]).await;
+    let balance = office.invoicing.balance("c").await.unwrap();
+    assert_eq!(balance.amounts().map(|due| due.amount).collect::<Vec<_>>(), [-20, 70]);
 }

@@ -5,6 +5,7 @@ mod commands;
 mod corrections;
 mod credits;
 mod limits;
+mod newer_records;
 mod office;
 mod properties;
 mod views;

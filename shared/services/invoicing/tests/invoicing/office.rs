@@ -98,7 +98,7 @@ impl Office {
 
     pub async fn command_as(&self, id: &str, invoice: &str, command: Value) -> Result<InvoiceCommandCompleted, Error> {
         let request = json!({"commandId": id, "invoice": invoice, "command": command});
-        self.invoicing.execute(&parse_json(&request.to_string())?).await
+        Ok(self.invoicing.submit(&parse_json(&request.to_string())?).await?.completed)
     }
 
     pub async fn credit(&self, invoice: &str, line: Option<u32>) -> InvoiceCommandCompleted {

@@ -141,7 +141,8 @@ proptest! {
     fn no_history_gives_back_more_tax_than_it_billed_and_crediting_it_all_leaves_nothing(steps in steps()) {
         let documents = block_on(credit_everything_after(steps));
         for currency in ["EUR", "JPY"] {
-            let (mut total, mut tax) = (0, 0);
+let mut total = 0;
+let mut tax =  0;
             for document in documents.iter().filter(|document| document.currency.code() == currency) {
                 total += document.total;
                 tax += document.tax;

@@ -21,7 +21,8 @@ async fn pay_everything(office: &Office, invoices: i64) {
 
 #[tokio::test]
 async fn views_rebuilt_during_writes_equal_views_built_from_the_start() {
-    let (kept, rebuilt) = (Office::new("").await, Office::new("").await);
+    let kept = Office::new("").await;
+    let rebuilt = Office::new("").await;
     for office in [&kept, &rebuilt] {
         office.send((1..=60).map(|n| charge(&format!("r{n}"), &format!("c{n}"), 100))).await;
         office.close("2026-11").await.unwrap();
@@ -71,7 +72,8 @@ async fn a_months_report_opens_where_the_last_one_closed() {
     office.send([payment("p", "INV-000001", 600, "approved")]).await;
     office.command("INV-000001", json!({"type": "writeOff", "reason": "gone"})).await;
     let report = async |month: &str| office.invoicing.report(month.parse().unwrap()).await.unwrap().remove(0);
-    let (november, december) = (report("2026-11").await, report("2026-12").await);
+    let november = report("2026-11").await;
+    let december = report("2026-12").await;
     assert_eq!((november.invoiced.net, november.invoiced.tax, november.closing_receivables), (1200, 300, 1500));
     assert_eq!(
         (december.opening_receivables, december.credited.total, december.credited.rates[0].tax),
