@@ -1,3 +1,5 @@
+//! The refusal of a document that lacks details of its seller or buyer.
+
 use farebox_contract::Code;
 use farebox_invoicing::Document;
 use farebox_platform::Error;
@@ -10,14 +12,13 @@ pub(crate) fn refuse_missing(format: &str, document: &Document, seller: &[&str],
         needs.push(format!("the seller's {keys} (add to [seller] in the settings)"));
     }
     if !buyer.is_empty() {
-        let (columns, customer) = (buyer.join(", "), &document.customer_id);
+        let columns = buyer.join(", ");
+        let customer = &document.customer_id;
         needs.push(format!("the {columns} of customer {customer:?} (add to their contact data)"));
     }
-    match needs.is_empty() {
-        true => Ok(()),
-        false => Err(Error::refused(
-            Code::DetailsMissing,
-            format!("the {format} of {} needs {}", document.number, needs.join(" and ")),
-        )),
+    if needs.is_empty() {
+        return Ok(());
     }
+    let why = format!("the {format} of {} needs {}", document.number, needs.join(" and "));
+    Err(Error::refused(Code::DetailsMissing, why))
 }

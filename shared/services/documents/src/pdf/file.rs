@@ -24,10 +24,11 @@ impl File {
         file.pdf.catalog(catalog).pages(tree).lang(TextStr("en"));
         file.pdf.document_info(info).title(TextStr(title)).producer(TextStr("farebox"));
 
-        let (mut fonts, mut kids) = (Vec::new(), Vec::new());
+        let mut fonts = Vec::new();
         for subset in subsets {
             fonts.push((subset.font.name(), subset.embed(&mut file)?));
         }
+        let mut kids = Vec::new();
         for content in pages {
             let content = file.stream(&content.finish(), |_| {});
             let [page] = file.reserve();

@@ -96,7 +96,8 @@ impl Subset {
     }
 
     pub fn embed(self, file: &mut File) -> Result<Ref, Fault> {
-        let (face, name) = (&self.font.face, format!("{}+{}", self.tag(), self.font.name));
+        let face = &self.font.face;
+        let name = format!("{}+{}", self.tag(), self.font.name);
         let name = Name(name.as_bytes());
         let outlines = subsetter::subset(face.raw_face().data, 0, &self.glyphs).map_err(Fault::new)?;
         let outlines = file.stream(&outlines, |stream| _ = stream.pair(Name(b"Length1"), outlines.len() as i32));

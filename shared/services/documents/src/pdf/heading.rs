@@ -20,7 +20,7 @@ pub(super) fn rows(document: &Document) -> Vec<Row> {
         (Row::new(24.0).cell(LEFT, buyer(document)))
             .cell(Column::left(WIDTH - 165.0, 60.0), labels)
             .cell(Column::right(WIDTH, 100.0), values),
-        Row::new(12.0).on(TINT).cell(INSIDE_BOX, settlement(document)),
+        Row::new(12.0).on(TINT).cell(INSIDE_BOX, payment_notice(document)),
         Row::new(9.0),
     ]
 }
@@ -32,11 +32,15 @@ fn seller(document: &Document) -> impl Iterator<Item = Text> {
     seller.name.iter().map(|name| HEADLINE.text(name)).chain(address(&seller.address)).chain(ids)
 }
 
-fn buyer(document: &Document) -> impl Iterator<Item = Text> {
-    let (buyer, id) = (&document.parties.buyer, format!("Customer {}", document.customer_id));
-    let name = STRONG.text(buyer.name.as_ref().unwrap_or(&id));
-    let id = buyer.name.is_some().then(|| MUTED.text(id));
-    [LABEL.text("Issued to"), name].into_iter().chain(address(&buyer.address)).chain(id)
+fn buyer(document: &Document) -> Vec<Text> {
+    let buyer = &document.parties.buyer;
+    let id = format!("Customer {}", document.customer_id);
+    let mut lines = vec![LABEL.text("Issued to"), STRONG.text(buyer.name.as_ref().unwrap_or(&id))];
+    lines.extend(address(&buyer.address));
+    if buyer.name.is_some() {
+        lines.push(MUTED.text(id));
+    }
+    lines
 }
 
 fn address(Address { street, postcode, city, country }: &Address) -> [Text; 2] {
@@ -56,18 +60,19 @@ fn facts(document: &Document) -> impl Iterator<Item = (&'static str, String)> {
     facts.into_iter().filter_map(|(label, value)| Some((label, value?)))
 }
 
-fn settlement(document: &Document) -> Vec<Text> {
-    let (number, total) = (&document.number, money(document, document.amounts.total.abs()));
+fn payment_notice(document: &Document) -> Vec<Text> {
+    let number = &document.number;
+    let total = money(document, document.amounts.total.abs());
     let Some(due_on) = document.due_on else {
         let origin = match &document.credits {
             Some((invoice, issued_on)) => format!("This credits invoice {invoice} of {}.", day(*issued_on)),
             None => "Corrections of earlier rides come to more than your new rides.".into(),
         };
-        let reason = document.reason.as_ref().map(|reason| BODY.text(format!("Reason: {reason}")));
-        return [HEADLINE.text(format!("{total} in your favour")), BODY.text(origin)]
-            .into_iter()
-            .chain(reason)
-            .collect();
+        let mut lines = vec![HEADLINE.text(format!("{total} in your favour")), BODY.text(origin)];
+        if let Some(reason) = &document.reason {
+            lines.push(BODY.text(format!("Reason: {reason}")));
+        }
+        return lines;
     };
     let how = match &document.parties.seller.iban {
         Some(iban) => format!("Please pay to IBAN {iban}, with the reference {number}."),

@@ -21,17 +21,11 @@ pub(super) fn add(sheets: &mut Sheets, document: &Document) {
     let amount = format!("Amount, {}", document.currency);
     let labels = ["No.", "Description", "Start", "End", "Duration", "Discount", &amount].map(|label| LABEL.text(label));
     let columns = columns(&labels, items.iter().zip(1..).map(|(item, number)| cells(document, item, number)));
-    let row = |cells: Cells, mut note: Option<Text>| {
-        (cells.into_iter().zip(columns).enumerate()).fold(Row::new(3.0), |row, (index, (cell, column))| match column {
-            Some(column) => row.cell(column, [cell].into_iter().chain(note.take_if(|_| index == DESCRIPTION))),
-            None => row,
-        })
-    };
-    let heading = [row(labels, None).ruled(GREEN, 0.0)];
+    let heading = [row(&columns, labels, None).ruled(GREEN, 0.0)];
     let several_taxes = items.iter().any(|item| item.tax != items[0].tax);
     for (item, number) in items.iter().zip(1..) {
-        let note = several_taxes.then(|| SMALL.text(tax_note(document, item.tax)));
-        let line = row(cells(document, item, number), note).ruled(HAIRLINE, 0.0);
+        let note = if several_taxes { Some(SMALL.text(tax_note(document, item.tax))) } else { None };
+        let line = row(&columns, cells(document, item, number), note).ruled(HAIRLINE, 0.0);
         match number {
             1 => sheets.add(&[heading[0].clone(), line], &[]),
             _ => sheets.add(&[line], &heading),
@@ -39,16 +33,33 @@ pub(super) fn add(sheets: &mut Sheets, document: &Document) {
     }
 }
 
+/// `note` goes under the description.
+fn row(columns: &[Option<Column>; 7], cells: Cells, mut note: Option<Text>) -> Row {
+    let mut row = Row::new(3.0);
+    for (index, cell) in cells.into_iter().enumerate() {
+        let Some(column) = columns[index] else { continue };
+        let mut paragraphs = vec![cell];
+        if index == DESCRIPTION
+            && let Some(note) = note.take()
+        {
+            paragraphs.push(note);
+        }
+        row = row.cell(column, paragraphs);
+    }
+    row
+}
+
 /// Each column is as wide as its widest cell. One that has no content is left out.
 fn columns(labels: &Cells, rows: impl Iterator<Item = Cells>) -> [Option<Column>; 7] {
     let widest = rows.fold([0.0_f32; 7], |widest, cells| std::array::from_fn(|i| widest[i].max(cells[i].width())));
     let mut widths: [_; 7] = std::array::from_fn(|i| {
-        (widest[i] > 0.0 && i != DESCRIPTION).then(|| widest[i].max(labels[i].width()) + SLACK)
+        if widest[i] > 0.0 && i != DESCRIPTION { Some(widest[i].max(labels[i].width()) + SLACK) } else { None }
     });
     widths[DESCRIPTION] = Some(WIDTH - widths.iter().flatten().map(|width| width + GAP).sum::<f32>());
     let mut next = 0.0;
     std::array::from_fn(|i| {
-        let (left, width) = (next, widths[i]?);
+        let width = widths[i]?;
+        let left = next;
         next += width + GAP;
         Some(Column { left, width, flush_right: i >= FIRST_FLUSH_RIGHT })
     })

@@ -1,3 +1,5 @@
+//! The order of the parts of a PDF.
+
 mod file;
 mod font;
 mod heading;

@@ -103,7 +103,8 @@ impl Sheets {
     pub fn finish(mut self, title: &str, footer: &str) -> Result<Vec<u8>, Fault> {
         let mut pages = std::mem::take(&mut self.full);
         pages.push(std::mem::replace(&mut self.page, Content::new()));
-        let (count, column) = (pages.len(), Column::left(0.0, WIDTH - 90.0));
+        let count = pages.len();
+        let column = Column::left(0.0, WIDTH - 90.0);
         let footer = Row::new(0.0).cell(column, [SMALL.text(footer).shorten(column.width)]);
         for (page, number) in pages.iter_mut().zip(1..) {
             std::mem::swap(&mut self.page, page);
@@ -141,7 +142,8 @@ impl Sheets {
     }
 
     fn write(&mut self, Text { style, content }: &Text, left: f32, baseline: f32) {
-        let (subset, [red, green, blue]) = (&mut self.subsets[style.weight as usize], style.colour);
+        let subset = &mut self.subsets[style.weight as usize];
+        let [red, green, blue] = style.colour;
         let (x, y) = position(left, baseline);
         self.page.set_fill_rgb(red, green, blue).begin_text().set_font(subset.font.name(), style.size);
         self.page.next_line(x, y).show(Str(&subset.encode(content))).end_text();

@@ -58,11 +58,12 @@ impl Text {
 
     /// Breaks between words, or inside one that is longer than a line.
     pub fn wrap(&self, width: f32) -> Vec<Self> {
-        let (mut lines, mut rest) = (Vec::new(), self.content.as_str());
+        let mut lines = Vec::new();
+        let mut rest = self.content.as_str();
         while !rest.is_empty() {
             let fitting = self.fitting(rest, width);
             let splits_a_word = fitting < rest.len() && !rest[fitting..].starts_with(' ');
-            let end = rest[..fitting].rfind(' ').filter(|_| splits_a_word).unwrap_or(fitting);
+            let end = if splits_a_word { rest[..fitting].rfind(' ').unwrap_or(fitting) } else { fitting };
             lines.push(Self { style: self.style, content: rest[..end].trim_end().into() });
             rest = rest[end..].trim_start();
         }

@@ -27,15 +27,15 @@ pub(super) fn sums(document: &Document) -> Result<Vec<Row>, Overflow> {
         steps.push(last.ruled(GREEN, LEFT));
     }
     let has_times = document.items.iter().any(|item| item.ride().is_some());
-    let zone = document.zone.iana_name().filter(|_| has_times);
-    let discount_note = if discount == 0 { "" } else { " Amounts are before the discount." };
-    let note = zone.map(|zone| format!("Times are in {zone}. Durations are hours:minutes:seconds.{discount_note}"));
-    let total = sum(STRONG, "Total", &money(document, total).to_string());
-    Ok([Row::new(4.0).cell(Column::left(0.0, WIDTH), note.map(|note| SMALL.text(note)))]
-        .into_iter()
-        .chain(steps)
-        .chain([total])
-        .collect())
+    let mut note = Vec::new();
+    if has_times && let Some(zone) = document.zone.iana_name() {
+        let discount_note = if discount == 0 { "" } else { " Amounts are before the discount." };
+        note.push(SMALL.text(format!("Times are in {zone}. Durations are hours:minutes:seconds.{discount_note}")));
+    }
+    let mut rows = vec![Row::new(4.0).cell(Column::left(0.0, WIDTH), note)];
+    rows.extend(steps);
+    rows.push(sum(STRONG, "Total", &money(document, total).to_string()));
+    Ok(rows)
 }
 
 fn sum(style: Style, label: &str, figure: &str) -> Row {
@@ -54,7 +54,8 @@ fn name_of_addition(document: &Document) -> String {
 }
 
 pub(super) fn tax_by_rate(document: &Document) -> Vec<Row> {
-    let (name, rates) = (tax_name(document), &document.amounts.rates);
+    let name = tax_name(document);
+    let rates = &document.amounts.rates;
     if rates.iter().all(|rate| rate.percent.is_zero()) {
         return vec![Row::new(3.0).cell(Column::left(LEFT, WIDTH - LEFT), [MUTED.text("No tax is charged.")])];
     }

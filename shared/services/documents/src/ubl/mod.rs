@@ -129,13 +129,11 @@ fn taxes(xml: &mut Xml, document: &Document, net: &Net) -> Written {
 fn check_rounding(document: &Document, percent: Decimal, rate: &NetRate) -> Written {
     let [taxable, tax] = [rate.taxable, rate.tax].map(|amount| Money::new(amount.abs(), document.currency));
     let expected = Decimal::new(Money::round_minor(taxable.units() * percent)?, 2);
-    match (tax.units() - expected).abs() < Decimal::ONE {
-        true => Ok(()),
-        false => Err(Error::refused(
-            Code::NoUblForm,
-            format!("its rounded tax of {tax} is too far from {percent}% of {taxable} for EN 16931"),
-        )),
+    if (tax.units() - expected).abs() < Decimal::ONE {
+        return Ok(());
     }
+    let why = format!("its rounded tax of {tax} is too far from {percent}% of {taxable} for EN 16931");
+    Err(Error::refused(Code::NoUblForm, why))
 }
 
 /// Standard rate, zero rate, or outside the scope of VAT, where the breakdown by rate must give an `exemption`.
@@ -187,8 +185,8 @@ fn description(document: &Document, item: &Item) -> Option<String> {
     let [start, end] =
         [ride.started_at, ride.ended_at].map(|time| time.display_with_offset(document.zone.to_offset(time)));
     let times = format!("{start:.0} to {end:.0} ({}), plan {}", wording::duration(ride), ride.pricing_plan_id);
-    Some(match item.discount_percent.is_zero() {
-        true => times,
-        false => format!("{times}. {DISCOUNT} {}%", item.discount_percent),
-    })
+    if item.discount_percent.is_zero() {
+        return Some(times);
+    }
+    Some(format!("{times}. {DISCOUNT} {}%", item.discount_percent))
 }

@@ -29,24 +29,28 @@ impl Net {
         let sign = if document.kind == DocumentKind::CreditNote { -1 } else { 1 };
         let mut rates = BTreeMap::new();
         for rate in &document.amounts.rates {
-            let (taxable, tax) = (sign * rate.net, sign * rate.tax);
+            let taxable = sign * rate.net;
+            let tax = sign * rate.tax;
             rates.insert(rate.percent, NetRate { taxable, tax, allowance: -taxable, ..NetRate::default() });
         }
-        let lines = document.items.iter().map(|item| {
-            let (rate, mut net) = (rates.entry(item.tax.percent).or_default(), sign * item.amount);
+        let mut lines = Vec::with_capacity(document.items.len());
+        for item in &document.items {
+            let percent = item.tax.percent;
+            let rate = rates.entry(percent).or_default();
+            let mut net = sign * item.amount;
             if !item.tax.added {
                 // Each line gives up what the tax in the running sum gains, so no rounding error builds up.
                 rate.with_tax = Money::sum([rate.with_tax, net])?;
-                let percent = item.tax.percent;
                 let so_far =
                     Money::round_minor(Decimal::from(rate.with_tax) * percent / (Decimal::ONE_HUNDRED + percent))?;
-                net -= so_far - std::mem::replace(&mut rate.contained_tax, so_far);
+                net -= so_far - rate.contained_tax;
+                rate.contained_tax = so_far;
             }
             rate.allowance = Money::sum([rate.allowance, net])?;
             rate.is_discounted |= !item.discount_percent.is_zero();
-            Ok(net)
-        });
-        Ok(Self { lines: lines.collect::<Result<_, _>>()?, rates })
+            lines.push(net);
+        }
+        Ok(Self { lines, rates })
     }
 
     pub fn sum(&self, part: impl Fn(&NetRate) -> i64) -> Result<i64, Overflow> {

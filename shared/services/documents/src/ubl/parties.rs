@@ -1,5 +1,7 @@
+//! Seller and buyer in UBL, and the details that EN 16931 needs of them.
+
 use farebox_contract::country_code;
-use farebox_invoicing::{Document, Party};
+use farebox_invoicing::{Document, Parties, Party};
 use farebox_platform::Error;
 
 use super::xml::{Written, Xml};
@@ -10,15 +12,18 @@ pub(super) fn check(document: &Document) -> Result<(), Error> {
     let required = |party: &Party| -> Vec<_> {
         party.missing().into_iter().filter(|key| ["name", "country"].contains(key)).collect()
     };
-    let (seller, buyer) = (&document.parties.seller, &document.parties.buyer);
+    let Parties { seller, buyer } = &document.parties;
     let is_taxed = document.items.iter().any(|item| !item.tax.percent.is_zero());
-    let id = match (&seller.vat_id, &seller.company_id) {
-        (None, _) if is_taxed => Some("vat_id"),
-        (None, None) => Some("vat_id or company_id"),
-        (Some(id), None) if as_vat_id(id).is_none() => Some("company_id, as its vat_id starts with no country code"),
-        _ => None,
-    };
-    refuse_missing("UBL", document, &[required(seller), Vec::from_iter(id)].concat(), &required(buyer))
+    let mut seller_lacks = required(seller);
+    match (&seller.vat_id, &seller.company_id) {
+        (None, _) if is_taxed => seller_lacks.push("vat_id"),
+        (None, None) => seller_lacks.push("vat_id or company_id"),
+        (Some(id), None) if as_vat_id(id).is_none() => {
+            seller_lacks.push("company_id, as its vat_id starts with no country code")
+        }
+        _ => {}
+    }
+    refuse_missing("UBL", document, &seller_lacks, &required(buyer))
 }
 
 pub(super) fn write(xml: &mut Xml, document: &Document) -> Written {
@@ -51,7 +56,10 @@ fn party(xml: &mut Xml, party: &Party, id: Option<&str>) -> Written {
             xml.optional("RegistrationName", party.name.as_ref())?;
             xml.optional("CompanyID", party.company_id.as_ref())
         })?;
-        party.email.as_ref().map_or(Ok(()), |email| xml.group("Contact", |xml| xml.value("ElectronicMail", email)))
+        if let Some(email) = &party.email {
+            xml.group("Contact", |xml| xml.value("ElectronicMail", email))?;
+        }
+        Ok(())
     })
 }
 
@@ -65,5 +73,5 @@ fn as_vat_id(written: &str) -> Option<String> {
     let id = written.replace(' ', "").to_uppercase();
     let prefix = id.get(..2)?;
     let is_in_code_list = country_code(prefix).is_ok_and(|code| in_code_list(&code) == prefix);
-    (["EL", "XI", "1A"].contains(&prefix) || is_in_code_list).then_some(id)
+    if ["EL", "XI", "1A"].contains(&prefix) || is_in_code_list { Some(id) } else { None }
 }

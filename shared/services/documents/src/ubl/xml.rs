@@ -1,3 +1,5 @@
+//! Writes UBL's elements, with their text escaped.
+
 use std::fmt::Display;
 
 use farebox_contract::{Code, Currency, Money};

@@ -83,7 +83,8 @@ fn names_keep_their_letters_and_others_do_not_fail_the_document() {
 
 #[test]
 fn long_text_wraps_and_loses_nothing() {
-    let (id, words) = ("W".repeat(128), "lost bike ".repeat(25));
+    let id = "W".repeat(128);
+    let words = "lost bike ".repeat(25);
     let fee = Item { subject: Subject::Text(words.clone()), ..ride("", 25_000, added(19)) };
     let text = pages(&document(vec![ride(&id, 100, added(19)), fee])).join(" ");
     assert!(!text.contains(&id) && text.replace(' ', "").contains(&id));
@@ -107,7 +108,8 @@ fn a_buyer_without_contact_data_goes_by_id() {
 #[test]
 fn missing_seller_details_are_named() {
     let mut invoice = document(vec![ride("r-1", 100, added(19))]);
-    (invoice.parties.seller.name, invoice.parties.seller.address.city) = (None, None);
+    invoice.parties.seller.name = None;
+    invoice.parties.seller.address.city = None;
     let Err(Error::Refused(why)) = pdf(&invoice) else { panic!("not refused") };
     let why = why.message;
     assert!(why.starts_with("the PDF of INV-000007 needs the seller's name, city (add to [seller]"), "{why}");

@@ -50,7 +50,7 @@ pub fn document(items: Vec<Item>) -> Document {
         kind,
         number: Number::new("INV-", 7),
         issued_on: date(2026, 12, 4),
-        due_on: (kind == DocumentKind::Invoice).then_some(date(2026, 12, 18)),
+        due_on: if kind == DocumentKind::Invoice { Some(date(2026, 12, 18)) } else { None },
         period: Some("2026-11".parse().unwrap()),
         credits: None,
         reason: None,

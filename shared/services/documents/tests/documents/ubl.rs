@@ -10,7 +10,8 @@ use crate::samples::*;
 
 /// The content of each element of this name.
 fn all<'a>(xml: &'a str, name: &str) -> Vec<&'a str> {
-    let (start, end) = (format!("<{name}"), format!("</{name}>"));
+    let start = format!("<{name}");
+    let end = format!("</{name}>");
     let elements = xml.split(&start).skip(1).filter(|rest| rest.starts_with([' ', '>']));
     elements.map(|rest| rest.split_once('>').unwrap().1.split(&end).next().unwrap()).collect()
 }
@@ -66,10 +67,11 @@ fn text_stays_text() {
 #[test]
 fn everything_that_is_missing_is_named_at_once() {
     let mut invoice = document(vec![ride("r-1", 100, added(19))]);
-    (invoice.parties.seller, invoice.parties.buyer) = (Party::default(), Party::default());
+    invoice.parties.seller = Party::default();
+    invoice.parties.buyer = Party::default();
     let why = refusal(&invoice);
     assert!(why.contains("the seller's name, country, vat_id (add to [seller]"), "{why}");
-    assert!(why.contains("the name, country of customer \"c-1\" (supply with `farebox customers import"), "{why}");
+    assert!(why.contains("the name, country of customer \"c-1\" (add to their contact data)"), "{why}");
 }
 
 #[test]
@@ -114,7 +116,8 @@ proptest! {
             if is_discounted { discounted(item) } else { item }
         });
         let document = document(items.collect());
-        let (xml, sign) = (ubl(&document).unwrap(), if document.amounts.total < 0 { -1 } else { 1 });
+let xml = ubl(&document).unwrap();
+let sign =  if document.amounts.total < 0 { -1 } else { 1 };
         for rate in &document.amounts.rates {
             let at_this_rate = |group: &&str| all(group, "cbc:Percent") == [rate.percent.to_string()];
             let lines = [all(&xml, "cac:InvoiceLine"), all(&xml, "cac:CreditNoteLine")].concat();
