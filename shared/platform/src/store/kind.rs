@@ -3,8 +3,6 @@
 use farebox_contract::Code;
 use futures::stream::{self, BoxStream};
 use futures::{StreamExt, TryStreamExt};
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 
 use super::format::{self, Decoded, Unreadable};
 use super::{Action, Condition, Key, Page, Range, Record, Store, Stored, newer};
@@ -50,7 +48,7 @@ impl<T> Clone for Kind<T> {
 
 impl<T> Copy for Kind<T> {}
 
-impl<T: Serialize + DeserializeOwned> Kind<T> {
+impl<T: Stored> Kind<T> {
     pub const fn new(table: &'static str, name: &'static str) -> Self {
         Self { table, name, mark: UNSHARDED, fact: false, encode: format::encode, decode: format::decode }
     }
@@ -68,7 +66,7 @@ impl<T: Serialize + DeserializeOwned> Kind<T> {
     /// The same records, for callers who work with `Value`. `T` is its stored twin, and alone decides the bytes.
     pub const fn converted<Value>(self) -> Kind<Value>
     where
-        T: Stored + for<'a> From<&'a Value> + Into<Value>,
+        T: for<'a> From<&'a Value> + Into<Value>,
     {
         Kind {
             table: self.table,
