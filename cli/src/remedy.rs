@@ -41,7 +41,7 @@ pub fn for_code(code: Code, farebox: &str) -> Option<String> {
         Code::DetailsMissing => format!("use `{farebox} config apply FILE` or `{farebox} customers import FILE`"),
         Code::ImportUnfinished => format!("run `{farebox} import` again"),
         Code::NoSettings => format!("run `{farebox} config apply`"),
-        Code::NumbersWouldBeSkipped => "add --skip with that count".into(),
+
         Code::OnHold => format!("confirm it with `{farebox} resume`"),
         Code::RecordsMissing => format!("see `{farebox} audit`"),
         Code::RepricingUnfinished => format!("run `{farebox} config apply --reprice` again"),

@@ -4,8 +4,10 @@ use std::fs::File;
 use std::path::PathBuf;
 
 use anyhow::{Context as _, Result};
+use farebox_contract::Code;
 use farebox_files::PrivateFile;
 use farebox_operations::admin;
+use farebox_platform::{Error, Refusal};
 use serde_json::json;
 
 use super::{Context, audit};
@@ -69,7 +71,15 @@ impl Resume {
             note(format_args!("warning: {}", audit::in_words(&difference)));
             Ok(())
         };
-        let lost = admin::resume_skipping(&context.target.open().await?, last, self.skip, &mut warn).await?;
+        let farebox = context.target.open().await?;
+        let lost = match admin::resume_skipping(&farebox, last, self.skip, &mut warn).await {
+            // This remedy needs the count, so the code alone does not give it.
+            Err(Error::Refused(Refusal { code: code @ Code::NumbersWouldBeSkipped, message })) => {
+                let count = admin::numbers_to_skip(&farebox, last).await?;
+                return Err(Error::refused(code, format!("{message}: add --skip {count}")).into());
+            }
+            resumed => resumed?,
+        };
         let mut words = "Issuing and mail are on again.".to_owned();
         if lost > 0 {
             let lost = counted(lost as usize, "document that was sent out is", "documents that were sent out are");

@@ -9,7 +9,7 @@ pub(crate) mod views;
 
 pub use audit::audit;
 
-pub use backup::resume::{resume, resume_skipping};
+pub use backup::resume::{numbers_to_skip, resume, resume_skipping};
 pub use backup::{export, import};
 pub(crate) use config::refuse_during_repricing;
 pub use config::{apply_settings, changes_tariff_in_force};

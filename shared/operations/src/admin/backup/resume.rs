@@ -33,6 +33,11 @@ pub async fn resume_skipping(
     Ok(lost)
 }
 
+/// How many documents up to `last_number` the store lacks.
+pub async fn numbers_to_skip(farebox: &Farebox, last_number: Option<&str>) -> Result<u64, Error> {
+    farebox.invoicing.numbers_to_skip(last_number).await
+}
+
 async fn refuse_differences(farebox: &Farebox, remains: Found<'_>) -> Result<(), Error> {
     let mut wrong_prices = 0;
     let mut others = 0;
