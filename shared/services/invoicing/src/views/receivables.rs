@@ -7,7 +7,7 @@ use farebox_platform::{Error, Fault};
 use futures::stream::BoxStream;
 use futures::{StreamExt, TryStreamExt};
 use jiff::civil::Date;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::{PlacedRow, View};
 use crate::records::view_rows::ReceivableRow;
@@ -48,7 +48,7 @@ pub struct Receivable {
 }
 
 /// The receivables of one age and currency.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, utoipa::ToSchema)]
 pub struct Ageing {
     pub age: String,
     pub invoices: usize,
