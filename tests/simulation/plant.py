@@ -24,7 +24,7 @@ class Bug:
 BUGS = [
     Bug(
         "a charge is stored without its condition",
-        "services/billing/src/record.rs",
+        "services/billing/src/handlers/recorder.rs",
         "CHARGES.insert(charge_key(offer.rental()), &offer.charge)",
         "CHARGES.put(charge_key(offer.rental()), &offer.charge, 1, farebox_platform::store::Condition::Always)",
     ),
@@ -42,19 +42,19 @@ BUGS = [
     ),
     Bug(
         "a close takes a month's last line again",
-        "services/invoicing/src/settled.rs",
-        ".map_or(1, |run| run.last + 1)",
-        ".map_or(1, |run| run.last)",
+        "services/invoicing/src/records/invoiced.rs",
+        ".map_or(1, |range| range.last + 1)",
+        ".map_or(1, |range| range.last)",
     ),
     Bug(
         "an older revision replaces a newer one",
-        "services/invoicing/src/usage/book.rs",
+        "services/invoicing/src/handlers/book.rs",
         "before.line.revision < usage.revision",
         "before.line.revision != usage.revision",
     ),
     Bug(
         "a rebuild overwrites a newer snapshot",
-        "services/invoicing/src/views/rebuild.rs",
+        "services/invoicing/src/handlers/rebuild.rs",
         "Condition::AtMost(version)",
         "Condition::Always",
     ),
@@ -72,25 +72,25 @@ BUGS = [
     ),
     Bug(
         "a repricing goes on under settings that were replaced",
-        "services/billing/src/adjust.rs",
+        "services/billing/src/handlers/adjust.rs",
         ".chain([settings.still_newest()])",
         ".chain([])",
     ),
     Bug(
         "a credit keeps the tax that its line was billed with",
-        "services/invoicing/src/commands/credit.rs",
+        "services/invoicing/src/rules/credit.rs",
         "discount_percent: item.discount_percent, tax }",
         "discount_percent: item.discount_percent, tax: item.tax }",
     ),
     Bug(
         "a credit does not follow its ride to another currency or tax",
-        "services/invoicing/src/close/corrections.rs",
+        "services/invoicing/src/rules/corrections.rs",
         "net.rides < 0 && was_billed",
         "net.rides < -1 && was_billed",
     ),
     Bug(
         "a command overtakes one that is in quarantine",
-        "services/invoicing/src/commands/queue.rs",
+        "services/invoicing/src/handlers/commands/queue.rs",
         "self.refuse_out_of_turn(request).await?;",
         "",
     ),
@@ -109,8 +109,8 @@ BUGS = [
     Bug(
         "a repricing does not wait for cached settings",
         "operations/src/admin/config.rs",
-        "CACHE_LIFETIME.unsigned_abs() + BATCH_UNDER_WAY",
-        "Duration::ZERO * (CACHE_LIFETIME.unsigned_abs() + BATCH_UNDER_WAY).subsec_nanos()",
+        "if !runtime.guards_commits {",
+        "if false {",
     ),
 ]
 

@@ -51,13 +51,6 @@ impl SettingsCache {
         Self { runtime, last_read: Mutex::default() }
     }
 
-    pub fn policy(&self) -> Policy {
-        match self.runtime.guards_commits {
-            true => Policy::Local,
-            false => Policy::Stack { use_builtin_tariff: self.runtime.uses_builtin_tariff },
-        }
-    }
-
     /// Makes the next read go to the store.
     pub fn forget(&self) {
         *self.slot() = None;
