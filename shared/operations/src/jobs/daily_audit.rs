@@ -44,7 +44,7 @@ impl AuditPlace {
 }
 
 /// Begins or continues the day's audit. Gives its report when it has finished.
-pub(crate) async fn audit_daily(farebox: &Farebox, deadline: Timestamp) -> Result<Option<AuditReport>, Error> {
+pub(super) async fn audit_daily(farebox: &Farebox, deadline: Timestamp) -> Result<Option<AuditReport>, Error> {
     let platform = &farebox.platform;
     let start = |last| AuditPlace::new(start_after(last, platform.clock.now()), Position::start());
     let Some(mut run) = BOOKMARK.due_run(platform, &REPEAT, start).await? else { return Ok(None) };

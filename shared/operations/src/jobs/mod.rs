@@ -3,7 +3,7 @@
 mod auto_close;
 mod booking;
 pub(crate) mod bookmark;
-pub(crate) mod daily_audit;
+mod daily_audit;
 pub(crate) mod figures;
 mod overdue;
 pub(crate) mod schedule;

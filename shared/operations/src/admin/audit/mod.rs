@@ -18,7 +18,6 @@ pub use scope::Scope;
 pub(crate) use subjects::{Customers, Recent};
 
 use crate::Farebox;
-pub(crate) use crate::jobs::daily_audit as daily;
 use run::{Audit, Position};
 
 #[derive(Clone, Copy, Debug, Default)]

@@ -5,8 +5,6 @@
 
 pub(crate) mod record;
 
-pub use crate::queries::figures::{DayFigure, Figures};
-
 use async_trait::async_trait;
 use farebox_invoicing::{Account, UsageChange};
 use farebox_platform::job::{Job, Progress, Repeat, take_steps};

@@ -52,13 +52,11 @@ pub(crate) struct UnfinishedRefresh {
 }
 
 /// How many of a customer's lines one edition of the sums includes.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, Stored)]
 pub(crate) struct Mark {
     pub edition: u64,
     pub counted: Account,
 }
-
-impl Stored for Mark {}
 
 impl Sums {
     pub(crate) async fn read(store: &dyn Store) -> Result<Versioned<Self>, Fault> {
