@@ -5,6 +5,7 @@ mod charges;
 mod close;
 mod config;
 mod customers;
+mod demo;
 mod documents;
 mod feed;
 mod finance;
@@ -45,6 +46,8 @@ impl Status {
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    /// Make a store with some months of made-up business, and serve the console on it
+    Demo(demo::Demo),
     /// Bill the rides in CSV or JSON Lines files, each once
     Run(run::Run),
     /// Check events against the contract, with no store
@@ -109,6 +112,7 @@ impl Command {
             Self::Customers(command) => return command.run(context).await,
             Self::Invoices(command) => return command.run(context).await,
             Self::Payments(command) => return command.run(context).await,
+            Self::Demo(command) => command.run(context).await?,
             Self::Quote(command) => command.run(context).await?,
             Self::Charges(command) => command.run(context).await?,
             Self::Adjust(command) => command.run(context).await?,

@@ -39,19 +39,6 @@ impl From<DayRange> for Days {
 }
 
 #[derive(clap::Args)]
-pub struct Author {
-    /// Who makes the change, for the history
-    #[arg(id = "author", long = "author", global = true, value_name = "NAME", env = "USER", hide_env_values = true)]
-    name: Option<String>,
-}
-
-impl Author {
-    pub fn name(&self) -> &str {
-        self.name.as_deref().filter(|name| !name.is_empty()).unwrap_or("operator")
-    }
-}
-
-#[derive(clap::Args)]
 pub struct CsvForm {
     /// Take a field from this column; `+` joins several cells with a space
     #[arg(long = "column", value_name = "FIELD=HEADER[+HEADER…]")]

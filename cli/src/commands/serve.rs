@@ -8,7 +8,6 @@ use tokio::runtime::Handle;
 use tokio::sync::watch;
 
 use super::Context;
-use super::options::Author;
 use crate::output::{Log, note};
 use crate::settings_file;
 
@@ -20,20 +19,23 @@ pub struct Serve {
     /// The port on 127.0.0.1; 0 takes a free one
     #[arg(long, value_name = "N", default_value_t = 8470)]
     port: u16,
-    #[command(flatten)]
-    author: Author,
 }
 
 impl Serve {
-    pub async fn run(self, Context { target, output }: &Context) -> Result<()> {
+    pub async fn run(self, context: &Context) -> Result<()> {
+        settings_file::refuse_unapplied(&context.target.peek().await?, &context.target).await?;
+        self.serve(context).await
+    }
+
+    pub(super) async fn serve(self, Context { target, output }: &Context) -> Result<()> {
         // Not an option: other users of the machine can read a command line.
         let given = std::env::var_os(TOKEN_VARIABLE).map(|token| token.to_string_lossy().parse::<Token>());
         let given = given.transpose().map_err(|problem| anyhow!("{TOKEN_VARIABLE} {problem}"))?;
         let token = given.clone().map_or_else(Token::random, Ok)?;
         let listener = (TcpListener::bind((Ipv4Addr::LOCALHOST, self.port)).await)
             .with_context(|| format!("cannot listen on port {}; choose another with --port", self.port))?;
-        let (reader, writer) = (target.create().await?, target.create().await?);
-        settings_file::refuse_unapplied(&reader, target).await?;
+        let reader = target.create().await?;
+        let writer = target.create().await?;
         _ = tracing_subscriber::fmt().with_writer(|| Log).with_max_level(tracing::Level::WARN).try_init();
 
         let (stop, mut stopped) = watch::channel(());
@@ -57,7 +59,7 @@ impl Serve {
             signals.next().await;
             std::process::exit(1);
         });
-        let server = Server { reader, writer, token, label: target.label(), author: self.author.name().into() };
+        let server = Server { reader, writer, token, label: target.label(), author: target.actor()?.name().into() };
         server.serve(listener, async move { _ = stopped.changed().await }).await?;
         schedule.await?;
         Ok(())

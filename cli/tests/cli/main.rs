@@ -1,5 +1,6 @@
 mod config;
 mod crashes;
+mod demo;
 mod documents;
 mod harness;
 mod imports;
