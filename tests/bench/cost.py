@@ -79,10 +79,10 @@ class Sample:
     def daily_ticks(self) -> list[Usage]:
         """The ticks that finish an audit, on the day that meets the rides and on the next."""
         clock, days = self.stack.clock(timedelta()), []
-        with self.stack.function("invoicing", clock) as function:
+        with self.stack.function("jobs", clock) as function:
             for later in (timedelta(hours=1), DAY + timedelta(hours=2)):
                 clock.set(later)
-                days.append(self.aws.usage("invoicing", function.tick_until_audited()))
+                days.append(self.aws.usage("jobs", function.tick_until_audited()))
         return days
 
 
@@ -105,7 +105,7 @@ def month_of_rides(rig: Rig, aws: Lambda, count: int, busy: bool, empty_ticks: S
         # What a tick costs on an empty stack does not grow with the rides, and is in the idle month.
         first, later = (day.beyond(empty) for day, empty in zip(sample.daily_ticks(), empty_ticks, strict=True))
         steps["auditing the rides, and adding them to the figures"] = first
-        steps["the figures' round on the other days"] = later * (DAYS - 1)
+        steps["updating the figures on the other days"] = later * (DAYS - 1)
         steps["keeping the records for a month"] = of_storage(stack.stored_bytes() - stored)
         expect("quarantine", stack.farebox("quarantine"), [])
     return {step: usage * (RIDES / count) for step, usage in steps.items()}

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measure cold start, memory, CPU and DynamoDB calls of the six functions. Fails if one outgrows its memory.
+"""Measure cold start, memory, CPU and DynamoDB calls of each function. Fails if one outgrows its memory.
 
 The script plays Lambda, and the AWS emulator holds the state, behind TLS. Each row is a new process, which gets the
 real output of the function before it. The emulator is far slower than DynamoDB, so the cold start is also given
@@ -172,8 +172,8 @@ def close_by_ticks(stack: Stack, case: str, rides: Sequence[Json]) -> Row:
     stack.import_contacts(rides)
     stack.charge(rides)
     stack.deliver("invoicing", stack.routed("invoicing", stack.relay()))
-    with stack.function("invoicing") as function:
-        row = Row("invoicing", case, function.tick_until_audited(), len(rides), function.peak_mib(), one_job=True)
+    with stack.function("jobs") as function:
+        row = Row("jobs", case, function.tick_until_audited(), len(rides), function.peak_mib(), one_job=True)
     invoices = stack.farebox("invoices")
     customers = sorted({ride["customerId"] for ride in rides})
     expect("invoiced customers", sorted(invoice["customerId"] for invoice in invoices), customers)
