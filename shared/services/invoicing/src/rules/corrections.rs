@@ -34,9 +34,8 @@ fn give_back(net: &mut Net, billed: &BilledRides, invoiced: &mut Invoiced) {
     let was_billed = billed.discount_percent(rental).is_some();
     if net.rides < 0 && was_billed {
         invoiced.moving.insert(rental.clone(), UncreditedShare { standing: refund, price: requested });
-    } else {
-        invoiced.withheld.insert(key, withheld);
     }
+    invoiced.withheld.insert(key, withheld);
 }
 
 fn bill(net: &mut Net, invoiced: &mut Invoiced) {
@@ -45,19 +44,27 @@ fn bill(net: &mut Net, invoiced: &mut Invoiced) {
     if net.rides > 0
         && let Some(share) = invoiced.moving.remove(rental)
     {
-        net.amount = share.of(net.amount);
+        let standing = share.of(net.amount);
+        // What the share does not need of the credit is left for a later rise.
+        use_withheld(net, net.amount - standing, invoiced);
+        net.amount = standing;
         return;
     }
+    net.amount -= use_withheld(net, net.amount, invoiced);
+}
+
+/// Takes up to `wanted` from what is withheld for the ride in its currency, and says how much that was.
+fn use_withheld(net: &Net, wanted: i64, invoiced: &mut Invoiced) -> i64 {
     if invoiced.withheld.is_empty() {
-        return;
+        return 0;
     }
-    let key = (rental.clone(), net.currency);
+    let key = (net.ride.rental_id.clone(), net.currency);
     let withheld = invoiced.withheld.remove(&key).unwrap_or(0);
-    let used = withheld.min(net.amount);
-    net.amount -= used;
+    let used = withheld.min(wanted);
     if withheld > used {
         invoiced.withheld.insert(key, withheld - used);
     }
+    used
 }
 
 impl UncreditedShare {

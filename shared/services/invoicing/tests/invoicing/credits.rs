@@ -78,6 +78,24 @@ async fn a_credited_ride_stays_at_zero_in_any_currency_tax_and_month() {
 }
 
 #[tokio::test]
+async fn a_credited_ride_that_moves_at_a_lower_price_is_billed_only_above_its_credit() {
+    for moved in [ride(0, false), ride(0, true).ending("2026-12-01T00:10:00Z")] {
+        for (price, billed) in [(10_000, None), (10_100, Some(100))] {
+            let office = invoiced(ride(10_000, true)).await;
+            office.credit("INV-000001", None).await;
+            office.send([moved.clone().revised(1, 1000), charge("other", "d", 119)]).await;
+            office.close_december().await;
+            office.send([moved.clone().revised(2, price)]).await;
+            office.close_january().await;
+            let is_taxable = moved["data"]["taxable"] == true;
+            let rise = billed.map(|cents| if is_taxable { cents * 119 / 100 } else { cents });
+            let expected: Vec<_> = [11_900, -11_900, 119].into_iter().chain(rise).collect();
+            assert_eq!(office.totals().await, expected, "{moved} at {price}");
+        }
+    }
+}
+
+#[tokio::test]
 async fn a_part_that_was_credited_moves_along_as_a_share() {
     let office = invoiced(ride(300, false)).await;
     office.send([ride(0, false).revised(1, 400)]).await;
