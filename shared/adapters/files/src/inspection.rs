@@ -1,8 +1,9 @@
 //! Looks through a whole table before any row of it is used, and refuses one that could be read in several ways.
 
 use crate::cells::{is_garbled, is_null};
-use crate::columns::is_read;
+use crate::columns::{Column, is_read};
 use crate::error::Problem;
+use crate::fields::plain;
 use crate::flags::column_flag;
 use crate::numbers::is_digits;
 use crate::part::Request;
@@ -83,6 +84,7 @@ impl<'a> Inspection<'a> {
         let mut doubts = Vec::new();
         doubts.extend(self.doubt_of_unit());
         doubts.extend(self.doubt_of_zone(request));
+        doubts.extend(self.doubt_of_lone_zone(request));
         doubts.extend(self.search.refusal(self.unread.iter().filter_map(|(_, column)| column.doubt())));
         let names = &self.shape.header.names;
         let clock = self.prescan.decide_clock(
@@ -107,6 +109,32 @@ impl<'a> Inspection<'a> {
         let header = &self.shape.header.names[column.indices[0]];
         let flags = ["durationSeconds", "durationMinutes", "durationHours"].map(|field| column_flag(field, header));
         Some(format!("the duration {example} has no unit; name it with {}", flags.join(" or ")))
+    }
+
+    /// A zone in the header of only one of the two times may be meant for both.
+    fn doubt_of_lone_zone(&self, request: &Request) -> Option<String> {
+        let example = self.survey.without_offset.as_ref()?;
+        let times = self.shape.times.as_ref()?;
+        let End::At(end) = &times.end else { return None };
+        let (zone, zoned, bare) = match (&times.start.column.zone, &end.column.zone) {
+            (Some(zone), None) => (zone, &times.start.column, &end.column),
+            (None, Some(zone)) => (zone, &end.column, &times.start.column),
+            _ => return None,
+        };
+        let header = |column: &Column| {
+            let names: Vec<_> = column.indices.iter().map(|&index| self.shape.header.name_of(index)).collect();
+            names.join("+")
+        };
+        let (zoned, bare) = (header(zoned), header(bare));
+        let agrees = request.options.timezone.as_ref().is_some_and(|file_zone| zone.agrees_with(file_zone));
+        if agrees || plain(&bare).contains("local") {
+            return None;
+        }
+        Some(format!(
+            "the header {zoned:?} names a time zone, but {bare:?} does not, and {example} has no UTC offset; \
+             if both columns are in that zone, name it with --timezone, or else add a zone to the header {bare:?}, \
+             such as (UTC+2), (Europe/Berlin) or (local)"
+        ))
     }
 
     /// A column of zones under a header that is not known.

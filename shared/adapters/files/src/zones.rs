@@ -33,6 +33,17 @@ impl Zone {
         dates::offset(text).map(|offset| Self::Known(TimeZone::fixed(offset)))
     }
 
+    /// Whether its clocks show what those of `file_zone` do, on every day of a year.
+    pub fn agrees_with(&self, file_zone: &TimeZone) -> bool {
+        match self {
+            Self::Abbreviation(name) => goes_by(file_zone, name),
+            Self::Known(zone) => {
+                let mut days = (0..365).filter_map(|day| Timestamp::from_second(SEASONS[0] + day * 86_400).ok());
+                days.all(|noon| zone.to_offset(noon) == file_zone.to_offset(noon))
+            }
+        }
+    }
+
     /// `file_zone` is that of `--timezone` or of the settings.
     pub fn resolve(self, file_zone: Option<&TimeZone>) -> Result<TimeZone, String> {
         match (self, file_zone) {

@@ -53,7 +53,7 @@ fn what_is_not_a_whole_time_is_rejected_with_its_value() {
 
 #[test]
 fn date_and_time_columns_may_overlap() {
-    let file = "tripId,userId,Start Date,Start Time,End Date,End Time (UTC)\n\
+    let file = "tripId,userId,Start Date,Start Time (local),End Date,End Time (UTC)\n\
                 r,c,2026-11-02 00:00:00,08:00,2026-11-02,2026-11-02 07:20\n\
                 r,c,2026-11-01,2026-11-02 08:00,2026-11-02,07:20\n\
                 r,c,2026-11-02 00:00:00,,2026-11-02,";
@@ -139,6 +139,30 @@ fn a_header_names_the_zone_of_its_times() {
     let eastern = format!("rentalId;customerId;Start (EST);End (EST)\nr;c;{NOON_IN_JULY}");
     assert_refused(&eastern, "timezone Europe/Berlin", &["EST", "--timezone"]);
     assert_eq!(field(&rides(eastern, "timezone America/Toronto"), "startedAt"), ["2026-07-01T16:00:00Z"]);
+}
+
+#[test]
+fn a_zone_in_only_one_of_the_two_headers_stops_the_file_unless_the_other_time_is_clear() {
+    let file = |headers: &str, cells: &str| format!("rentalId;customerId;{headers}\nr;c;{cells}");
+    for (headers, zone) in [("Start;End (UTC)", "Europe/Berlin"), ("Start (GMT);End", "America/Chicago")] {
+        let file = file(headers, NOON_IN_JULY);
+        assert_refused(&file, &format!("timezone {zone}"), &["names a time zone, but", "line 2", "--timezone"]);
+        let rows = rides(file, "timezone UTC");
+        assert_eq!(field(&rows, "startedAt"), ["2026-07-01T12:00:00Z"]);
+        assert_eq!(field(&rows, "endedAt"), ["2026-07-01T12:20:00Z"]);
+    }
+    for (headers, cells) in [
+        ("Start;End (CET)", NOON_IN_JULY),
+        ("Start;End (Europe/Paris)", NOON_IN_JULY),
+        ("Start;End (UTC)", "2026-07-01 12:00+02:00;2026-07-01 10:20"),
+        ("Start (local);End (UTC)", "2026-07-01 12:00;2026-07-01 10:20"),
+        ("Start (Europe/Berlin);End (UTC)", "2026-07-01 12:00;2026-07-01 10:20"),
+        ("Start;End (UTC);Time Zone", "2026-07-01 12:00;2026-07-01 10:20;+02:00"),
+    ] {
+        let rows = rides(file(headers, cells), "timezone Europe/Berlin");
+        assert_eq!(field(&rows, "startedAt"), ["2026-07-01T10:00:00Z"], "{headers}");
+        assert_eq!(field(&rows, "endedAt"), ["2026-07-01T10:20:00Z"], "{headers}");
+    }
 }
 
 #[test]
