@@ -8,9 +8,13 @@ use crate::error::Problem;
 use crate::fields::Subject;
 use crate::packing::Packing;
 use crate::part::{Part, Request};
+use crate::payment::has_warning_word;
 use crate::source::Source;
 use crate::stored::{Bytes, SharedFile, Stored};
 use crate::{FileError, Layout, Progress, ReadOptions, Row, Unread};
+
+const NAMED_AS_NO_PAYMENTS: &str = "its name says that its rows may not be money received; remove this sheet or file \
+    and import the rest, or rename it if its rows are to be read as payments";
 
 /// The rows of CSV, JSON Lines or a workbook, or of all such files in a zip archive. The path `-` is standard input.
 ///
@@ -84,7 +88,9 @@ impl InputFile {
                 let source = Source { stored: Stored::File(file), encoding: options.encoding };
                 vec![Part::of_file(&name, source, &request).map_err(in_file)?]
             }
-            Opened::Zip(file) => parts_of(archive::members(&name, file, options.encoding)?, &request, &mut skipped)?,
+            Opened::Zip(file) => {
+                parts_of(&name, archive::members(&name, file, options.encoding)?, &request, &mut skipped)?
+            }
         };
         if parts.is_empty() {
             let reasons = skipped.iter().map(|Skipped { file, reason }| format!("\n{file}: {reason}"));
@@ -103,11 +109,20 @@ impl Skipped {
     }
 }
 
-fn parts_of(members: Vec<Member>, request: &Request, skipped: &mut Vec<Skipped>) -> Result<Vec<Part>, FileError> {
+fn parts_of(
+    archive: &str,
+    members: Vec<Member>,
+    request: &Request,
+    skipped: &mut Vec<Skipped>,
+) -> Result<Vec<Part>, FileError> {
     let mut parts = Vec::new();
     for Member { name, source } in members {
+        let own_name = name.strip_prefix(archive).unwrap_or(&name);
         match source.and_then(|source| Part::of_file(&name, source, request)) {
             Ok(part) if part.is_blank() => skipped.push(Skipped { file: name, reason: "it is empty".into() }),
+            Ok(_) if request.subject == Subject::Payments && has_warning_word(own_name) => {
+                return Err(Problem::Refused(NAMED_AS_NO_PAYMENTS.into()).in_file(&name));
+            }
             Ok(part) => parts.push(part),
             Err(Problem::Unrelated(reason)) => skipped.push(Skipped { file: name, reason }),
             Err(problem) => return Err(problem.in_file(&name)),

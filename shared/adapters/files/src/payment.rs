@@ -19,16 +19,16 @@ const STATUS_WORDS: [(&str, &[&str]); 3] = [
     ("reversed", &["reversed", "chargeback", "charged back"]),
 ];
 /// Columns that cannot say whether money arrived, as `fits` reads them.
-const HARMLESS_HEADERS: [&str; 6] = [
+const HARMLESS_HEADERS: [&str; 5] = [
     "|payment|transaction|booking|value|posting|entry|invoice|due date|time|datetime|timestamp |utc",
     "created|booked |at|on |utc",
     "|payer|customer|sender|debtor|account|accountholder|full name",
     "payer|customer|sender|debtor|user|accountholder |id|number|no",
     "|payer|customer|sender|debtor iban|bic|swift|email|emailaddress|address|accountnumber|bankname",
-    "|payment|bank|customer|endtoend reference|ref",
 ];
 /// Columns of free text. They are harmless unless a cell has one of the `WARNING_WORDS`.
-const NOTE_HEADERS: [&str; 2] = ["note|remark|comment |s", "memo|description|purpose"];
+const NOTE_HEADERS: [&str; 3] =
+    ["note|remark|comment |s", "memo|description|purpose", "|payment|bank|customer|endtoend reference|ref"];
 /// By their beginnings.
 const WARNING_WORDS: [&str; 16] = [
     "declin",
@@ -123,11 +123,14 @@ impl Trust {
         match self {
             Self::Harmless => true,
             Self::Unknown => false,
-            Self::Note => {
-                let note = value.to_lowercase();
-                let mut words = note.split(|c: char| !c.is_alphabetic());
-                !words.any(|word| WARNING_WORDS.iter().any(|warning| word.starts_with(warning)))
-            }
+            Self::Note => !has_warning_word(value),
         }
     }
+}
+
+/// Whether the text hints at something other than money received.
+pub(crate) fn has_warning_word(text: &str) -> bool {
+    let text = text.to_lowercase();
+    let mut words = text.split(|c: char| !c.is_alphabetic());
+    words.any(|word| WARNING_WORDS.iter().any(|warning| word.starts_with(warning)))
 }

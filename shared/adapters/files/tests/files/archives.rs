@@ -4,7 +4,7 @@ use farebox_files::InputFile;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-use crate::support::{HEADER, TIMES, assert_refused, field, gzip, open, rides};
+use crate::support::{HEADER, TIMES, assert_refused, field, gzip, open, rides, rows};
 
 /// The styles of `workbook`, by their number.
 const DATE_AND_TIME: u8 = 1;
@@ -34,12 +34,17 @@ fn number(value: &str, style: u8) -> String {
 }
 
 fn workbook(rows: &[String]) -> Vec<u8> {
+    workbook_with_sheet("Trips", rows)
+}
+
+fn workbook_with_sheet(name: &str, rows: &[String]) -> Vec<u8> {
     let kind = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
     let link = |to: &str, target: &str| {
         format!(r#"<Relationships><Relationship Id="a" Type="{kind}/{to}" Target="{target}"/></Relationships>"#)
     };
-    let book =
-        format!(r#"<workbook xmlns:r="{kind}"><sheets><sheet name="Trips" sheetId="1" r:id="a"/></sheets></workbook>"#);
+    let book = format!(
+        r#"<workbook xmlns:r="{kind}"><sheets><sheet name="{name}" sheetId="1" r:id="a"/></sheets></workbook>"#
+    );
     let formats = [0, 22, 14, 21, 164].map(|id| format!(r#"<xf numFmtId="{id}"/>"#)).concat();
     let styles = format!(
         r#"<styleSheet><numFmts><numFmt numFmtId="164" formatCode="00000"/></numFmts><cellXfs>{formats}</cellXfs></styleSheet>"#
@@ -80,6 +85,20 @@ fn a_member_that_may_hold_rides_is_never_skipped() {
     assert_refused(beside(format!("Fahrt,Kunde,Von,Bis\n2,c,{TIMES}").as_bytes()), "", &["/other", "--column"]);
     assert_refused(beside(b"BZh91AY&SY"), "", &["/other", "bzip2"]);
     assert_refused(zip(&[("a.csv", b"x,y\n1,2")]), "", &["nothing to read", "a.csv", "The headers are"]);
+}
+
+#[test]
+fn a_sheet_or_member_that_is_named_as_refunds_stops_an_import_of_payments() {
+    let lines = ["paymentId,invoiceNumber,amount,currency", "p,INV-000001,10,EUR"];
+    let table = lines.join("\n");
+    let sheet = |name| workbook_with_sheet(name, &lines.map(texts));
+    let beside = |name| zip(&[("paid.csv", table.as_bytes()), (name, table.as_bytes())]);
+    for (file, name) in [(sheet("Refunds"), "/Refunds"), (beside("failed/may.csv"), "/failed/may.csv")] {
+        let refusal = open(InputFile::payments, file, "").err().unwrap().to_string();
+        assert!(refusal.contains(name) && refusal.contains("rename it"), "{refusal}");
+    }
+    assert_eq!(field(&rows(InputFile::payments, sheet("May"), ""), "amount"), ["10"]);
+    assert_eq!(field(&rides(zip(&[("returns.csv", &trip("1"))]), ""), "rentalId"), ["1"]);
 }
 
 #[test]

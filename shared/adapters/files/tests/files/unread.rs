@@ -45,14 +45,23 @@ fn a_plans_id_that_a_column_holds_by_chance_stops_nothing() {
 
 #[test]
 fn a_payments_column_is_harmless_or_waved_through() {
-    for (header, value) in
-        [("Booking Date", "2026-12-01"), ("IBAN", "DE02"), ("Remarks", "thanks"), ("Type", ""), ("", "0")]
-    {
+    for (header, value) in [
+        ("Booking Date", "2026-12-01"),
+        ("IBAN", "DE02"),
+        ("Remarks", "thanks"),
+        ("Reference", "RF18 5390"),
+        ("Type", ""),
+        ("", "0"),
+    ] {
         assert_eq!(payments_refusal(header, value, ""), None, "{header}");
     }
-    for (header, value) in
-        [("Refund Date", "2026-12-01"), ("種別", "返金"), ("Remarks", "sent, then returned"), ("", "x")]
-    {
+    for (header, value) in [
+        ("Refund Date", "2026-12-01"),
+        ("種別", "返金"),
+        ("Remarks", "sent, then returned"),
+        ("Reference", "REFUND of p0"),
+        ("", "x"),
+    ] {
         let name = if header.is_empty() { "column 1" } else { header };
         assert!(payments_refusal(header, value, "").unwrap().contains(&format!("--ignore-column \"{name}\"")));
         assert_eq!(payments_refusal(header, value, &format!("ignore-column {name}")), None);
