@@ -16,6 +16,9 @@ use crate::zones::Zone;
 /// JSON Lines can have new keys on every line, so only so many are remembered.
 pub(crate) const MAX_NAMES: usize = 1_000;
 pub(crate) const MAX_NAME_BYTES: usize = 200;
+/// A plain header with one of these in it is that of a column of time zones.
+const ZONE_HEADER_PARTS: [&str; 9] =
+    ["timezone", "tzname", "utcoffset", "gmtoffset", "zeitzone", "tijdzone", "fuseau", "zonahoraria", "fusoorario"];
 
 /// The names of the columns or keys that an input leaves unread. For JSON Lines from a pipe, it grows as they arrive.
 #[derive(Clone, Debug, Default)]
@@ -106,7 +109,7 @@ pub(crate) struct UnreadColumn {
     trust: Trust,
     hint: Hint,
     pub has_value: bool,
-    /// Its first value, if that is a time zone.
+    /// Its first value, if that is a time zone or the header says so.
     pub zone_example: Option<String>,
     doubtful_example: Option<String>,
     chance_example: Option<String>,
@@ -134,7 +137,7 @@ impl UnreadColumn {
         }
         let value = &*visible(unguard(value));
         let example = || format!("{:?} on line {line}", excerpt(value));
-        if !self.has_value && is_zone(value) {
+        if !self.has_value && (is_zone(value) || (!is_placeholder(value) && is_zone_header(&self.name))) {
             self.zone_example = Some(example());
         }
         self.has_value |= !is_placeholder(value);
@@ -169,6 +172,14 @@ impl UnreadColumn {
         };
         Some((&self.name, example.as_ref()?))
     }
+}
+
+/// `tz` must be a word of its own, since `Platz` ends in it too.
+fn is_zone_header(header: &str) -> bool {
+    let simple = plain(header);
+    let mut words = header.split(|c: char| !c.is_alphabetic());
+    ZONE_HEADER_PARTS.iter().any(|part| simple.contains(part))
+        || words.any(|word| word.eq_ignore_ascii_case("tz") || word.ends_with("Tz"))
 }
 
 /// A lone `Z`, `PT` or `-5` is more likely a fare zone, a country or a temperature.

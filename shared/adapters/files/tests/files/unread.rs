@@ -44,6 +44,23 @@ fn a_plans_id_that_a_column_holds_by_chance_stops_nothing() {
 }
 
 #[test]
+fn a_column_that_is_headed_as_a_time_zone_stops_the_file_whatever_it_holds() {
+    let file = |header: &str, value: &str| {
+        format!("rentalId,customerId,Start,End,{header}\nr,c,2026-10-31 23:10,2026-10-31 23:20,{value}")
+    };
+    for header in ["Local Time Zone", "rider_tz", "localTz", "Zeitzone"] {
+        let file = file(header, "Eastern Standard Time");
+        assert_refused(&file, "timezone Europe/Berlin", &[&format!("--column \"timezone={header}\""), "line 2"]);
+        let rows = rides(file, "timezone America/New_York; column timezone=");
+        assert_eq!(field(&rows, "startedAt"), ["2026-11-01T03:10:00Z"]);
+    }
+    for (header, value) in [("Local Time Zone", ""), ("Local Time Zone", "NULL"), ("Platz", "7"), ("Zone", "B")] {
+        let rows = rides(file(header, value), "timezone Europe/Berlin");
+        assert_eq!(field(&rows, "startedAt"), ["2026-10-31T22:10:00Z"], "{header}");
+    }
+}
+
+#[test]
 fn a_payments_column_is_harmless_or_waved_through() {
     for (header, value) in [
         ("Booking Date", "2026-12-01"),
