@@ -1,5 +1,7 @@
 //! Takes a customer's contact data out of everything but issued invoices.
 
+use std::collections::BTreeSet;
+
 use farebox_contract::{Code, check_id, visible};
 use farebox_invoicing::Status;
 use farebox_platform::{Error, quarantine};
@@ -30,14 +32,22 @@ pub struct Erasure {
     pub doubtful: Vec<String>,
 }
 
-pub async fn erase_contact(farebox: &Farebox, customer: &str, if_needed: IfStillNeeded) -> Result<Erasure, Error> {
-    check_id("customerId", customer)?;
+pub async fn erase_contact(farebox: &Farebox, given_id: &str, if_needed: IfStillNeeded) -> Result<Erasure, Error> {
+    check_id("customerId", given_id)?;
     // A pasted id may have invisible characters, and so may one that release 0.1.0 stored.
-    let is_stored_as_given = queries::customer(farebox, customer).await?.is_some();
-    let customer = &*if is_stored_as_given { customer.into() } else { visible(customer) };
-    let owner = queries::owner(farebox, customer).await?;
+    let visible_id = visible(given_id);
+    let customer = if visible_id.is_empty() { given_id } else { &visible_id };
+    let mut ids = BTreeSet::from([customer.to_owned(), given_id.to_owned()]);
+    ids.extend(farebox_customers::old_forms_of_id(farebox.store(), customer).await?);
+
+    let mut owner = queries::owner(farebox, customer).await?;
+    for id in ids.iter().filter(|id| *id != customer) {
+        owner.include(queries::owner(farebox, id).await?);
+    }
     if if_needed == IfStillNeeded::Refuse {
-        refuse_while_needed(farebox, customer).await?;
+        for id in &ids {
+            refuse_while_needed(farebox, id).await?;
+        }
     }
     let mut redactions = Vec::new();
     let mut doubtful = Vec::new();
@@ -60,7 +70,10 @@ pub async fn erase_contact(farebox: &Farebox, customer: &str, if_needed: IfStill
         quarantine::rewrite(farebox.store(), id, redacted).await?;
     }
     // This comes last: the name helps to find entries if the command must be repeated.
-    let erased = farebox_customers::erase(farebox.store(), customer).await?;
+    let mut erased = false;
+    for id in &ids {
+        erased |= farebox_customers::erase(farebox.store(), id).await?;
+    }
     Ok(Erasure { customer_id: customer.to_owned(), erased, redacted: redactions.len(), doubtful })
 }
 

@@ -1,16 +1,18 @@
 //! What erasing does to quarantine, above all to rows that release 0.1.0 stored as text alone.
 
-use farebox_contract::Invalid;
+use farebox_billing::{CHARGES, Charge, bill};
+use farebox_contract::{Cause, Invalid};
 use farebox_customers::{Contact, Update};
 use farebox_operations::commands;
 use farebox_operations::queries;
 use farebox_operations::{IfStillNeeded, QuarantineFilter, RetryReport};
 use farebox_platform::delivery::{Message, Origin};
 use farebox_platform::quarantine;
+use farebox_platform::store::Kind;
 use farebox_testkit::{World, event, ride, source};
 use futures::TryStreamExt;
 
-use crate::support::{amounts, apply, farebox, run};
+use crate::support::{amounts, apply, assert_refused, farebox, run};
 
 async fn keep_old_row(world: &World, text: &str, reason: Invalid) {
     let origin = Some(Origin { file: "old.csv".into(), line: 2, text: text.into() });
@@ -79,4 +81,60 @@ async fn a_ride_loses_its_extra_keys_and_stays_billable() {
     let report = commands::retry_quarantined(&farebox, QuarantineFilter::default()).await;
     assert_eq!(report, Ok(RetryReport { resolved: 2, rejected: 0 }));
     assert_eq!(amounts(&farebox).await, [9600, 9600]);
+}
+
+/// Release 0.1.0 stored such an id as it came.
+const WRAPPED: &str = "\u{202a}c1\u{202c}";
+
+fn wrapped_contact(name: &str) -> Contact {
+    Contact { customer_id: WRAPPED.into(), name: Some(name.into()), ..Contact::default() }
+}
+
+async fn keep_old_contact(world: &World, name: &str) {
+    let kind = Kind::<Vec<Option<String>>>::new(farebox_customers::TABLE, "contact");
+    let mut fields = vec![Some(WRAPPED.into()), Some(name.into())];
+    fields.resize(9, None);
+    world.platform.store.commit(&[kind.insert(kind.key(WRAPPED, ""), &fields)]).await.unwrap();
+}
+
+async fn keep_old_charge(world: &World) {
+    let now = world.platform.clock.now();
+    let ride = serde_json::from_value(ride("r-1", WRAPPED, 60)).unwrap();
+    let original = bill(&ride, &world.platform.settings().await.unwrap(), now).unwrap();
+    let cause = Cause { event_id: "e".into(), correlation_id: None };
+    let charge = Charge { original, cause, created_at: now, adjustments: Vec::new() };
+    world.platform.store.commit(&[CHARGES.insert(CHARGES.key("r-1", ""), &charge)]).await.unwrap();
+}
+
+#[tokio::test]
+async fn an_old_id_with_invisible_characters_gets_the_contact_that_is_imported_for_it() {
+    let world = World::default();
+    let farebox = farebox(&world);
+    keep_old_charge(&world).await;
+    keep_old_contact(&world, "Ann Yak").await;
+    assert_eq!(farebox_customers::find(&*world.sqlite, &[WRAPPED]).await.unwrap(), [Some(wrapped_contact("Ann Yak"))]);
+    commands::update_contacts(&farebox, &[Update::new(wrapped_contact("Ann Zebra")).unwrap()]).await.unwrap();
+    assert_eq!(
+        farebox_customers::find(&*world.sqlite, &[WRAPPED]).await.unwrap(),
+        [Some(wrapped_contact("Ann Zebra"))]
+    );
+    commands::close_month(&farebox, "2026-11".parse().unwrap()).await.unwrap();
+    let document = farebox_invoicing::Invoicing::new(world.platform.clone()).document("INV-000001").await.unwrap();
+    assert_eq!(document.parties.buyer.name.as_deref(), Some("Ann Zebra"));
+}
+
+#[tokio::test]
+async fn erasing_covers_an_old_id_with_invisible_characters_under_either_form() {
+    for given in ["c1", WRAPPED] {
+        let world = World::default();
+        let farebox = farebox(&world);
+        keep_old_charge(&world).await;
+        keep_old_contact(&world, "Ann Yak").await;
+        commands::erase_contact(&farebox, "another", IfStillNeeded::Refuse).await.unwrap();
+        assert_refused(commands::erase_contact(&farebox, given, IfStillNeeded::Refuse).await, "unbilled rides (1)");
+        assert!(commands::erase_contact(&farebox, given, IfStillNeeded::Erase).await.unwrap().erased);
+        assert_eq!(farebox_customers::page(&*world.sqlite, None, 10).await.unwrap().0, []);
+        let again = Update::new(wrapped_contact("Ann Yak")).unwrap();
+        assert_refused(commands::update_contacts(&farebox, &[again]).await, "was erased");
+    }
 }

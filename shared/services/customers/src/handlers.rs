@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use farebox_contract::{Code, Invalid, check_id};
+use farebox_contract::{Code, Invalid, check_id, visible};
 use farebox_platform::store::{Action, Condition, Key, Store};
 use farebox_platform::{Error, Fault, Platform};
 
@@ -20,7 +20,25 @@ fn erased_key(customer: &str) -> Key {
 }
 
 /// One answer for each customer, in order.
+///
+/// Release 0.1.0 kept invisible characters in ids. Every update now goes to the id without them, so that contact comes
+/// first, and one under the id as it is given second.
 pub async fn find(store: &dyn Store, customers: &[&str]) -> Result<Vec<Option<Contact>>, Fault> {
+    let visible_ids: Vec<_> = customers.iter().map(|customer| visible(customer)).collect();
+    let mut contacts = find_exactly(store, &visible_ids.iter().map(|id| &**id).collect::<Vec<_>>()).await?;
+    for ((&customer, visible_id), found) in customers.iter().zip(&visible_ids).zip(&mut contacts) {
+        if visible_id == customer {
+            continue;
+        }
+        match found {
+            Some(contact) => contact.customer_id = customer.to_owned(),
+            None => *found = find_exactly(store, &[customer]).await?.pop().flatten(),
+        }
+    }
+    Ok(contacts)
+}
+
+async fn find_exactly(store: &dyn Store, customers: &[&str]) -> Result<Vec<Option<Contact>>, Fault> {
     let keys: Vec<_> = customers.iter().map(|customer| key(customer)).collect();
     Ok(CONTACTS.get_all(store, &keys).await?.into_iter().map(|found| found.map(|found| found.value)).collect())
 }

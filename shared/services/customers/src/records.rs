@@ -10,6 +10,8 @@ pub const TABLE: &str = "contacts";
 pub(crate) const CONTACTS: Kind<Contact> = Kind::<ContactRecord>::new(TABLE, "contact").converted();
 /// By customer: it keeps an import from bringing erased data back. It holds nothing but the id.
 pub(crate) const ERASED: Kind<()> = Kind::new(TABLE, "erased");
+/// One mark, which says that no contact has an id with invisible characters.
+pub(crate) const NO_OLD_IDS: Kind<()> = Kind::new(TABLE, "no-old-ids");
 
 #[derive(Serialize, Deserialize, Stored)]
 struct ContactRecord {

@@ -32,6 +32,13 @@ pub(crate) struct Owner {
 }
 
 impl Owner {
+    /// Adds what the same customer is known by under another form of their id.
+    pub(crate) fn include(&mut self, other: Self) {
+        self.invoice_ids.extend(other.invoice_ids);
+        self.invoice_numbers.extend(other.invoice_numbers);
+        self.name_and_email.extend(other.name_and_email);
+    }
+
     fn has_id(&self, text: &str) -> bool {
         visible(text).trim() == visible(&self.id).trim()
     }
