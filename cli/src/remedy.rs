@@ -43,6 +43,7 @@ pub fn for_code(code: Code, farebox: &str) -> Option<String> {
         Code::NoSettings => format!("run `{farebox} config apply`"),
 
         Code::OnHold => format!("confirm it with `{farebox} resume`"),
+        Code::PlanUndecided => format!("then run `{farebox} config apply --reprice` and `{farebox} quarantine retry`"),
         Code::RecordsMissing => format!("see `{farebox} audit`"),
         Code::RepricingUnfinished => format!("run `{farebox} config apply --reprice` again"),
         Code::RideConflict => format!("`{farebox} quarantine accept` does so"),

@@ -65,6 +65,8 @@ pub enum Code {
     OnHold,
     PaymentHasAnotherAmount,
     PaymentOfAnotherInvoice,
+    /// The settings do not say whether a plan's price is that of a ride or of a pass.
+    PlanUndecided,
     RecordsMissing,
     RepricingUnfinished,
     RideCannotBeRepriced,

@@ -1,8 +1,10 @@
 //! Closes a month.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use farebox_contract::Month;
+use farebox_billing::BillingSection;
+use farebox_contract::{Code, Month};
 use farebox_invoicing::{CloseMode, CloseReport};
 use farebox_platform::Error;
 use farebox_platform::settings::Hold;
@@ -45,13 +47,31 @@ pub async fn close_month_dry(farebox: &Farebox, scratch: Arc<dyn Store>, month: 
 
 /// Makes sure that invoicing has every charge, at its final price.
 async fn prepare(farebox: &Farebox) -> Result<(), Error> {
-    admin::refuse_during_repricing(farebox).await?;
+    refuse_unless_prices_are_final(farebox).await?;
     let (_, closing) = farebox.invoicing.closed_and_closing().await?;
     // A close that has begun has been through this.
     if closing.is_none() {
         jobs::book_missing_charges(farebox, None, Timestamp::MAX).await?;
     }
     Ok(())
+}
+
+pub(crate) async fn refuse_unless_prices_are_final(farebox: &Farebox) -> Result<(), Error> {
+    admin::refuse_during_repricing(farebox).await?;
+    // Release 0.1.0 may have charged a pass's price to each ride, and a close would invoice that.
+    let settings = farebox.newest_settings::<BillingSection>().await?;
+    let tariffs = settings.tariffs.tariffs().iter();
+    let plans: BTreeSet<_> = tariffs.flat_map(|tariff| tariff.undecided_plans_with_segments()).collect();
+    if plans.is_empty() {
+        return Ok(());
+    }
+    let plans: Vec<_> = plans.iter().map(|plan| format!("{plan:?}")).collect();
+    let message = format!(
+        "the price of these plans may be that of a pass, and release 0.1.0 charged it to each ride: {}. \
+         List each in the settings under flat, to charge the price for each ride, or under passes, to charge it to none",
+        plans.join(", ")
+    );
+    Err(Error::refused(Code::PlanUndecided, message))
 }
 
 async fn issue(farebox: &Farebox, month: Month) -> Result<Closed, Error> {

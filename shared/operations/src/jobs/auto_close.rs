@@ -13,7 +13,8 @@ use serde::{Deserialize, Serialize};
 
 use super::booking::book_missing_charges;
 use super::bookmark::{TABLE, daily_where_reads_cost};
-use crate::{Farebox, admin};
+use crate::Farebox;
+use crate::commands::close::refuse_unless_prices_are_final;
 
 /// The next month to close. Those before it are closed or empty. An empty month stays open, and finding it empty
 /// reads every account, so a run does not look at one twice.
@@ -76,7 +77,7 @@ impl AutoClose<'_> {
     }
 
     async fn close(&mut self, month: Month) -> Result<Progress, Error> {
-        admin::refuse_during_repricing(self.farebox).await?;
+        refuse_unless_prices_are_final(self.farebox).await?;
         if self.closing != Some(month) {
             let booking = book_missing_charges(self.farebox, Some(self.end_of_grace(month)), self.deadline).await?;
             if booking == Progress::Unfinished {

@@ -6,7 +6,7 @@ use farebox_operations::{ApplyOptions, Farebox, Repricing};
 use farebox_platform::Error;
 use farebox_platform::settings::{CACHE_LIFETIME, Policy, Source};
 use farebox_sqlite::SqliteStore;
-use farebox_testkit::{Mishap, World, ride, source};
+use farebox_testkit::{Mishap, World, ride, source, utc};
 
 use crate::support::{TARIFF, amounts, apply, assert_refused, at_rate, charges, farebox, plans, reason, run};
 
@@ -121,4 +121,29 @@ async fn a_charge_with_many_adjustments_does_not_block_a_repricing() {
         reprice(&farebox, at_rate(&rate.to_string(), "EUR")).await.unwrap();
     }
     assert_eq!(amounts(&farebox).await, [0, 3000, 6000]);
+}
+
+#[tokio::test]
+async fn no_close_invoices_a_ride_at_what_may_be_the_price_of_a_pass() {
+    let feed = plans("annual", "0.50", "EUR").replace(r#""price":0"#, r#""price":79"#);
+    let files = [("plans.json", feed.as_str())];
+    let settings = |terms: &str| format!("invoicing.auto_close = true\n{TARIFF}{terms}");
+    let world = World::default();
+    let farebox = farebox(&world);
+    // As release 0.1.0 left it: the ride is charged the price, and the settings do not say what that is for.
+    world.configure(&settings("flat = ['annual']"), &files).await;
+    run(&farebox, &[ride("r-1", "c-1", 60)]).await;
+    world.configure(&settings(""), &files).await;
+    assert_eq!(amounts(&farebox).await, [7950]);
+
+    let november = "2026-11".parse().unwrap();
+    assert_refused(commands::close_month(&farebox, november).await, "\"annual\"");
+    world.clock.set(utc("2027-01-20T12:00:00Z"));
+    let scheduled = format!("{:?}", farebox_operations::jobs::tick(&farebox, utc("2027-01-20T12:10:00Z")).await);
+    assert!(scheduled.contains("may be that of a pass"), "{scheduled}");
+
+    reprice(&farebox, source(&settings("passes = ['annual']"), &files)).await.unwrap();
+    commands::close_month(&farebox, november).await.unwrap();
+    let invoice = farebox_invoicing::Invoicing::new(world.platform.clone()).document("INV-000001").await.unwrap();
+    assert_eq!(invoice.amounts.total, 50);
 }

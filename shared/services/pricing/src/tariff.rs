@@ -105,6 +105,11 @@ impl Tariff {
         self.undecided.keys().map(String::as_str)
     }
 
+    /// The undecided plans whose price release 0.1.0 charged to each ride.
+    pub fn undecided_plans_with_segments(&self) -> impl Iterator<Item = &str> {
+        self.undecided_plans().filter(|id| self.plans.get(*id).is_some_and(Plan::has_segments))
+    }
+
     /// The plan for rides that name none.
     pub fn default_plan(&self) -> Option<&str> {
         match &self.terms.default_plan {
