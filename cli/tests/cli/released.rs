@@ -110,6 +110,10 @@ async fn each_sort_of_record_is_refused_in_a_newer_format() {
         }
     }
     assert!(kinds.len() > 25, "{:?}", kinds.keys());
+    // These bookmarks of 0.1.0 are not read: the jobs work their places out again.
+    for retired in ["auto-close", "booking", "daily-audit", "overdue", "tick"] {
+        kinds.remove(retired);
+    }
     let questions = release.answers().into_iter().map(|(question, _)| question);
     let commands: Vec<_> = WORK.map(String::from).into_iter().chain(questions).collect();
     for (kind, records) in kinds {

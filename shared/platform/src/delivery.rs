@@ -4,7 +4,6 @@ use std::borrow::Cow;
 
 use async_trait::async_trait;
 use farebox_contract::Invalid;
-use serde::{Deserialize, Serialize};
 
 use crate::quarantine::waitlist::Turn;
 use crate::{Error, Fault, Platform, quarantine};
@@ -35,7 +34,7 @@ pub struct Checksum {
 }
 
 /// Where in a file a message came from.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Origin {
     pub file: std::sync::Arc<str>,
     pub line: u64,

@@ -1,10 +1,10 @@
 #![no_main]
 
+use farebox_billing::Settings;
 use farebox_billing::{Billing, bill};
+use farebox_intake::Intake;
 use farebox_invoicing::{Commands, Invoicing};
 use farebox_platform::delivery::Consumer;
-use farebox_intake::Intake;
-use farebox_billing::Settings;
 
 static SETTINGS: std::sync::LazyLock<Settings> = std::sync::LazyLock::new(Settings::default);
 

@@ -8,7 +8,9 @@ const RIDE: &str = r#"{"rentalId": "r", "customerId": "c", "startedAt": "2026-11
 
 // The text is tried as settings, and as the pricing file that settings name.
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    _ = Source::read::<farebox_billing::BillingSection>(text, |_| Ok(include_str!("../../../examples/system_pricing_plans.json").into()));
+    _ = Source::read::<farebox_billing::BillingSection>(text, |_| {
+        Ok(include_str!("../../../examples/system_pricing_plans.json").into())
+    });
     if let Ok((_, settings)) = Source::read("[[tariff]]\nfile = 'plans.json'".into(), |_| Ok(text.into())) {
         let price = settings.tariffs.price(&parse_json::<Ride>(RIDE).unwrap());
         assert!(price.map_or(0, |price| price.total.amount) >= 0);

@@ -71,7 +71,11 @@ pub async fn apply_settings(farebox: &Farebox, source: Source, options: ApplyOpt
     if changed {
         let applied = Applied { version, at: farebox.platform.clock.now(), source };
         farebox.drop_unwanted_facts().await?;
-        settings::apply(farebox.store(), &applied, reason.is_some()).await?;
+        let mut alongside = Vec::new();
+        if reason.is_some() {
+            alongside.push(farebox_billing::repricing::begin(version));
+        }
+        settings::apply_with(farebox.store(), &applied, alongside).await?;
         farebox.platform.settings.forget();
         farebox.send_waiting().await;
     }
@@ -150,7 +154,7 @@ async fn refuse_to_reach_back(
 }
 
 pub(crate) async fn refuse_during_repricing(farebox: &Farebox) -> Result<(), Error> {
-    if settings::is_repricing(farebox.store()).await? {
+    if farebox_billing::repricing::is_unfinished(farebox.store()).await? {
         return Err(Error::refused(Code::RepricingUnfinished, "a repricing has not finished"));
     }
     Ok(())
@@ -163,7 +167,7 @@ async fn finish_repricing(farebox: &Farebox, settings: &Settings, reason: &Reaso
     }
     let finish = async {
         let repricing = reprice(farebox, settings, reason).await?;
-        settings::end_repricing(farebox.store(), settings.version).await?;
+        farebox_billing::repricing::end(farebox.store(), settings.version).await?;
         Ok::<_, Error>(repricing)
     };
     let error = match finish.await {

@@ -25,7 +25,7 @@ pub fn dry_run(farebox: &Farebox, scratch: Arc<dyn Store>) -> Farebox {
 /// A dry run under other settings, on the empty store `scratch` alone. It knows of no charge, so it prices every ride.
 pub async fn dry_run_under(farebox: &Farebox, scratch: Arc<dyn Store>, source: Source) -> Result<Farebox, Error> {
     let clock = farebox.platform.clock.clone();
-    settings::apply(&*scratch, &Applied { version: 1, at: clock.now(), source }, false).await?;
+    settings::apply(&*scratch, &Applied { version: 1, at: clock.now(), source }).await?;
     Ok(Farebox::new(Platform::new(scratch, clock, Policy::Local), Outbox::Closed))
 }
 

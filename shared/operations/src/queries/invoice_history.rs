@@ -65,8 +65,8 @@ fn describe(event: Event, currency: Currency) -> (&'static str, String) {
         }
         Event::LineRemoved { number } => ("LineRemoved", format!("line {number}")),
         Event::Discarded => ("Discarded", String::new()),
-        Event::Issued { document, heading } => {
-            ("Issued", format!("{} for {}, due on {}", document.number, money(document.amounts.total), heading.due_on))
+        Event::Issued { document, details } => {
+            ("Issued", format!("{} for {}, due on {}", document.number, money(document.amounts.total), details.due_on))
         }
         Event::DetailsSupplied(_) => ("DetailsSupplied", "of seller or buyer".into()),
         Event::PaymentReported(Payment { id, status, amount, .. }) => {

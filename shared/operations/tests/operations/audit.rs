@@ -196,7 +196,7 @@ async fn a_repricing_under_way_or_a_later_tariff_is_no_difference() {
     world.clock.set(utc("2027-02-01T00:00:00Z"));
     assert_eq!(audit(&farebox(&world), false).await, [""; 0]);
     let next = Applied { version: 2, at: world.platform.clock.now(), source: at_rate("5.00", "EUR") };
-    settings::apply(&*world.sqlite, &next, true).await.unwrap();
+    settings::apply_with(&*world.sqlite, &next, vec![farebox_billing::repricing::begin(next.version)]).await.unwrap();
     assert_eq!(audit(&farebox(&world), false).await, [""; 0]);
 }
 

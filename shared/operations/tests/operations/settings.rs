@@ -87,7 +87,7 @@ async fn every_version_is_kept_and_of_two_rivals_one_is_stored() {
     world.configure("max_ride_days = 1", &[]).await;
     world.configure("max_ride_days = 2", &[]).await;
     let rival = Applied { version: 2, at: utc("2026-12-05T12:00:00Z"), source: source("max_ride_days = 9", &[]) };
-    assert!(matches!(settings::apply(&*world.sqlite, &rival, false).await, Err(Error::Refused(_))));
+    assert!(matches!(settings::apply(&*world.sqlite, &rival).await, Err(Error::Refused(_))));
     for (version, days) in [(Some(1), Some(1)), (Some(2), Some(2)), (None, Some(2)), (Some(3), None)] {
         let stored = settings::applied(&*world.sqlite, version).await.unwrap();
         assert_eq!(stored.map(|stored| stored.settings::<BillingSection>().unwrap().max_ride_days), days);

@@ -16,7 +16,7 @@ use crate::store::Action;
 pub use cache::{CACHE_LIFETIME, Policy, SettingsCache};
 pub use records::{Hold, TABLE};
 pub use source::{Reader, Source, parse_toml};
-pub use versions::{Applied, applied, apply, apply_with, end_repricing, history, is_repricing, or_defaults, overtaken};
+pub use versions::{Applied, applied, apply, apply_with, history, or_defaults, overtaken};
 
 /// One service's part of the settings. Its descriptor lists the keys.
 pub trait Section: Sized + Send + Sync + 'static {

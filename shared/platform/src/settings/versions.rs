@@ -7,11 +7,8 @@ use jiff::Timestamp;
 
 use super::records::{HOLD, VERSIONS};
 use super::{Hold, Section, Settings, Source};
-use crate::store::{Action, CommitError, Condition, Key, Kind, Range, Record, Store, sortable};
+use crate::store::{Action, CommitError, Condition, Key, Range, Record, Store, sortable};
 use crate::{Error, Fault};
-
-/// Present while charges may still have prices from before the version that it carries.
-const REPRICING: Kind<()> = Kind::new("settings", "repricing");
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Applied {
@@ -112,12 +109,8 @@ pub(super) async fn newest(store: &dyn Store) -> Result<(Option<Applied>, Option
 }
 
 /// Stores the next version, unless someone else has just done so.
-pub async fn apply(store: &dyn Store, next: &Applied, repricing: bool) -> Result<(), Error> {
-    let mut alongside = Vec::new();
-    if repricing {
-        alongside.push(REPRICING.put(REPRICING.key("", ""), &(), next.version, Condition::Always));
-    }
-    apply_with(store, next, alongside).await
+pub async fn apply(store: &dyn Store, next: &Applied) -> Result<(), Error> {
+    apply_with(store, next, Vec::new()).await
 }
 
 /// As [`apply`], with other actions in the same commit.
@@ -126,15 +119,6 @@ pub async fn apply_with(store: &dyn Store, next: &Applied, alongside: Vec<Action
         vec![VERSIONS.replace(key(None), next, next.version - 1), VERSIONS.insert(key(Some(next.version)), next)];
     actions.extend(alongside);
     store.commit(&actions).await.map_err(overtaken)
-}
-
-pub async fn is_repricing(store: &dyn Store) -> Result<bool, Fault> {
-    Ok(REPRICING.get(store, REPRICING.key("", "")).await?.is_some())
-}
-
-/// Records that every charge now has its price under `version`.
-pub async fn end_repricing(store: &dyn Store, version: u64) -> Result<(), Error> {
-    store.commit(&[Action::Delete(REPRICING.key("", ""), Condition::AtMost(version))]).await.map_err(overtaken)
 }
 
 /// For a commit whose conditions fail once other settings have been applied.

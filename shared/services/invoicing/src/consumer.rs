@@ -6,7 +6,7 @@ use farebox_platform::delivery::{Answers, Consumer, Outcome};
 use farebox_platform::store::in_parallel;
 use farebox_platform::{Error, Platform};
 
-use crate::usage::Expect;
+use crate::handlers::book::Expect;
 use crate::{Invoicing, SERVICE, Usage};
 
 #[derive(Clone, Debug, PartialEq, Eq)]

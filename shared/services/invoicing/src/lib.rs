@@ -24,7 +24,6 @@ use jiff::tz::TimeZone;
 
 pub use audit::invoice_of;
 pub use consumer::{Handled, Input};
-use handlers::book as usage;
 pub use handlers::close::{CloseMode, CloseReport};
 pub use handlers::commands::{CommandResult, Commands, Instruction, Request};
 pub use handlers::publish::events_of;

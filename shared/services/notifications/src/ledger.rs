@@ -170,11 +170,6 @@ pub async fn in_doubt(
     Ok((entries.collect(), page.next.map(|key| key.sort)))
 }
 
-/// An operator's word on an unknown message: it has arrived, or it is to be sent again.
-pub async fn resolve(platform: &Platform, id: &str, has_arrived: bool) -> Result<(), Error> {
-    if has_arrived { confirm_arrival(platform, id).await } else { resend_unknown(platform, id).await }
-}
-
 /// Takes an operator's word that an unknown message has arrived.
 pub async fn confirm_arrival(platform: &Platform, id: &str) -> Result<(), Error> {
     let stored = find_unknown(platform, id).await?;

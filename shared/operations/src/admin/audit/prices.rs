@@ -4,7 +4,6 @@
 use farebox_billing::{Charge, Settings};
 use farebox_contract::Price;
 use farebox_platform::Error;
-use farebox_platform::settings;
 
 use super::{Difference, Scope};
 use crate::Farebox;
@@ -12,7 +11,7 @@ use crate::Farebox;
 pub(super) async fn check_prices(farebox: &Farebox, charges: &[Charge]) -> Result<Vec<Difference>, Error> {
     // A repricing is marked in the commit that applies its settings, so the mark must be read after them.
     let settings = farebox.newest_settings().await?;
-    if settings::is_repricing(farebox.store()).await? {
+    if farebox_billing::repricing::is_unfinished(farebox.store()).await? {
         return Ok(Vec::new());
     }
     let difference = |charge: &Charge| {

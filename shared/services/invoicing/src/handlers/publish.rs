@@ -37,7 +37,7 @@ impl Announcer<'_> {
         let invoice = self.header.clone();
         Some(match event {
             Event::Issued { document, .. } if document.amounts.total < 0 => self.credit_note(document, None),
-            Event::Issued { document: NumberedDocument { amounts, .. }, heading: details } => {
+            Event::Issued { document: NumberedDocument { amounts, .. }, details } => {
                 let Amounts { net, tax, total, .. } = *amounts;
                 self.publish(&InvoiceIssued { invoice, period: details.period, net, tax, total })
             }

@@ -85,9 +85,7 @@ impl From<&Event> for EventRecord {
             Event::LineAdded { number, line } => Self::LineAdded { number: *number, line: line.clone() },
             Event::LineRemoved { number } => Self::LineRemoved { number: *number },
             Event::Discarded => Self::Discarded,
-            Event::Issued { document, heading: details } => {
-                Self::Issued { document: document.into(), details: details.clone() }
-            }
+            Event::Issued { document, details } => Self::Issued { document: document.into(), details: details.clone() },
             Event::DetailsSupplied(parties) => Self::DetailsSupplied(parties.clone()),
             Event::PaymentReported(payment) => Self::PaymentReported(payment.into()),
             Event::Paid => Self::Paid,
@@ -105,7 +103,7 @@ impl From<EventRecord> for Event {
             EventRecord::LineAdded { number, line } => Self::LineAdded { number, line },
             EventRecord::LineRemoved { number } => Self::LineRemoved { number },
             EventRecord::Discarded => Self::Discarded,
-            EventRecord::Issued { document, details } => Self::Issued { document: document.into(), heading: details },
+            EventRecord::Issued { document, details } => Self::Issued { document: document.into(), details },
             EventRecord::DetailsSupplied(parties) => Self::DetailsSupplied(parties),
             EventRecord::PaymentReported(payment) => Self::PaymentReported(payment.into()),
             EventRecord::Paid => Self::Paid,

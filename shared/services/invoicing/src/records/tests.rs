@@ -306,7 +306,7 @@ fn a_change_with_every_event() {
         Event::LineAdded { number: 1, line: draft_line() },
         Event::LineRemoved { number: 1 },
         Event::Discarded,
-        Event::Issued { document: document(1), heading: details().into() },
+        Event::Issued { document: document(1), details: details().into() },
         Event::DetailsSupplied(parties().into()),
         Event::PaymentReported(payment(PaymentStatus::Approved)),
         Event::Paid,

@@ -44,7 +44,7 @@ pub fn decide(invoice: Option<&Invoice>, command: Command, today: Date) -> Resul
                 return Err(Refusal::NothingToBill);
             }
             let document = NumberedDocument { number, on: today, content, amounts };
-            Ok(vec![Event::Issued { document, heading: details }])
+            Ok(vec![Event::Issued { document, details }])
         }
         Command::SupplyDetails(current) => {
             let frozen = &invoice.issued()?.details.parties;

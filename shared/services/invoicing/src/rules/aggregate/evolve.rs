@@ -15,7 +15,7 @@ pub fn evolve(invoice: Option<Invoice>, event: Event) -> Option<Invoice> {
         }
         (Stage::Draft(draft), Event::LineRemoved { number }) => _ = draft.lines.remove(&number),
         (stage, Event::Discarded) => *stage = Stage::Discarded,
-        (stage, Event::Issued { document, heading: details }) => {
+        (stage, Event::Issued { document, details }) => {
             *stage = Stage::Issued(Box::new(Issued {
                 document,
                 details: *details,

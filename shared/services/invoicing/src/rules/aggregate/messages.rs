@@ -27,7 +27,7 @@ pub enum Event {
     LineAdded { number: u32, line: DraftLine },
     LineRemoved { number: u32 },
     Discarded,
-    Issued { document: NumberedDocument, heading: Box<IssueDetails> },
+    Issued { document: NumberedDocument, details: Box<IssueDetails> },
     DetailsSupplied(Box<Parties>),
     PaymentReported(Payment),
     Paid,
