@@ -58,7 +58,7 @@ impl Job {
             Self::Reprice(tariff) => {
                 // A reason of its own makes each attempt's messages read differently.
                 let reason = Reason::new(&format!("Repricing {}", cloud.fate.draw(..)))?;
-                let options = ApplyOptions { reprice: Some(reason), ..ApplyOptions::default() };
+                let options = ApplyOptions { reprice: Some(reason) };
                 unless_overtaken(admin::apply_settings(&farebox, scenario.settings(20, tariff), options).await)?;
             }
             Self::Adjust { rental, cents } => {

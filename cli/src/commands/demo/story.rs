@@ -182,7 +182,7 @@ impl Story<'_> {
 
     async fn apply(&self, receipts: Receipts, plans: &str, repricing: Option<&str>) -> Result<()> {
         let reprice = repricing.map(Reason::new).transpose()?;
-        let options = ApplyOptions { reprice, ..ApplyOptions::default() };
+        let options = ApplyOptions { reprice };
         admin::apply_settings(&self.acting_as("finance")?, settings("", receipts, plans), options).await?;
         Ok(())
     }

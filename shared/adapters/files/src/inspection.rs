@@ -113,7 +113,7 @@ impl<'a> Inspection<'a> {
 
     /// A zone in the header of only one of the two times may be meant for both.
     fn doubt_of_lone_zone(&self, request: &Request) -> Option<String> {
-        let example = self.survey.without_offset.as_ref()?;
+        let example = self.prescan.without_offset.as_ref()?;
         let times = self.shape.times.as_ref()?;
         let End::At(end) = &times.end else { return None };
         let (zone, zoned, bare) = match (&times.start.column.zone, &end.column.zone) {

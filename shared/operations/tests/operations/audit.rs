@@ -17,7 +17,7 @@ pub async fn audit(farebox: &Farebox, repair: bool) -> Vec<String> {
         found.push(format!("{} {}{}", it.scope, it.id, if it.repaired { " repaired" } else { "" }));
         Ok(())
     };
-    admin::audit(&farebox, AuditOptions { repair, since: None }, &mut keep).await.unwrap();
+    admin::audit(farebox, AuditOptions { repair, since: None }, &mut keep).await.unwrap();
     found.dedup();
     found
 }
@@ -166,7 +166,7 @@ pub async fn mispriced() -> World {
 }
 
 pub async fn reprice(world: &World) {
-    let options = ApplyOptions { reprice: Some(reason()), ..ApplyOptions::default() };
+    let options = ApplyOptions { reprice: Some(reason()) };
     admin::apply_settings(&farebox(world), at_rate("5.00", "EUR"), options).await.unwrap();
 }
 

@@ -100,7 +100,7 @@ async fn keep_old_contact(world: &World, name: &str) {
 async fn keep_old_charge(world: &World) {
     let now = world.platform.clock.now();
     let ride = serde_json::from_value(ride("r-1", WRAPPED, 60)).unwrap();
-    let original = bill(&ride, &world.platform.settings().await.unwrap(), now).unwrap();
+    let original = bill(&ride, &world.platform.settings_with().await.unwrap(), now).unwrap();
     let cause = Cause { event_id: "e".into(), correlation_id: None };
     let charge = Charge { original, cause, created_at: now, adjustments: Vec::new() };
     world.platform.store.commit(&[CHARGES.insert(CHARGES.key("r-1", ""), &charge)]).await.unwrap();

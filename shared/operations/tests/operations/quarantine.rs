@@ -15,7 +15,7 @@ use crate::support::{amounts, apply, assert_refused, charges, farebox, reason, r
 const FORTY_DAYS: i64 = 40 * 86_400;
 
 async fn retry_all(farebox: &Farebox) -> Result<RetryReport, Error> {
-    commands::retry_quarantined(&farebox, QuarantineFilter::default()).await
+    commands::retry_quarantined(farebox, QuarantineFilter::default()).await
 }
 
 /// A ride of two days stands in quarantine, and the settings would now allow it.

@@ -82,7 +82,7 @@ async fn stack_of(customers: usize, settings: &str, applied_at: &str) -> (World,
 }
 
 async fn issued_by(stack: &Farebox, deadline: Timestamp) -> usize {
-    jobs::tick(&stack, deadline).await.unwrap().closes.iter().map(|close| close.issued).sum()
+    jobs::tick(stack, deadline).await.unwrap().closes.iter().map(|close| close.issued).sum()
 }
 
 #[tokio::test]
