@@ -42,7 +42,7 @@ impl Serve {
         let scheduler = if target.is_stack() { None } else { Some((target.create().await?, stopped.clone())) };
         let mut signals = Signals::listen()?;
         let url = format!("http://{}", listener.local_addr()?);
-        let made = given.is_none().then(|| token.reveal());
+        let made = if given.is_none() { Some(token.reveal()) } else { None };
         // A browser sends no fragment, in the request or in a Referer.
         let console = format!("{url}/sign-in{}", made.map(|token| format!("#{token}")).unwrap_or_default());
         let words =

@@ -12,8 +12,8 @@ pub struct Runtime {
     pub settings_lifetime: SignedDuration,
     /// Whether a commit checks that the settings which it used are still the newest.
     pub guards_commits: bool,
-    /// Whether the built-in tariff applies while there are no settings. If not, rides wait for settings.
-    pub uses_builtin_tariff: bool,
+    /// Whether every service's defaults apply while there are no settings. If not, work waits for settings.
+    pub uses_default_settings: bool,
     /// Whether consumers take messages at any time, and not only while a command runs.
     pub consumes_unattended: bool,
     pub scan_cost: ScanCost,
@@ -38,7 +38,7 @@ impl From<Policy> for Runtime {
             Policy::Local => Self {
                 settings_lifetime: SignedDuration::ZERO,
                 guards_commits: true,
-                uses_builtin_tariff: true,
+                uses_default_settings: true,
                 consumes_unattended: false,
                 scan_cost: ScanCost::Free,
                 fact_delay: Duration::from_millis(100),
@@ -48,7 +48,7 @@ impl From<Policy> for Runtime {
                 settings_lifetime: CACHE_LIFETIME,
                 // The settings' one key would be in every transaction, so a change waits out the cache instead.
                 guards_commits: false,
-                uses_builtin_tariff: use_builtin_tariff,
+                uses_default_settings: use_builtin_tariff,
                 consumes_unattended: true,
                 scan_cost: ScanCost::Metered,
                 fact_delay: Duration::from_secs(5),

@@ -125,7 +125,8 @@ impl<'a> Inspection<'a> {
             let names: Vec<_> = column.indices.iter().map(|&index| self.shape.header.name_of(index)).collect();
             names.join("+")
         };
-        let (zoned, bare) = (header(zoned), header(bare));
+        let zoned = header(zoned);
+        let bare = header(bare);
         let agrees = request.options.timezone.as_ref().is_some_and(|file_zone| zone.agrees_with(file_zone));
         if agrees || plain(&bare).contains("local") {
             return None;

@@ -44,8 +44,9 @@ pub(crate) async fn connect(url: &str, origin: &str) -> Result<Box<dyn Session>,
 }
 
 async fn open(Server { host, port, tls, credentials }: &Server) -> Result<AsyncSmtpConnection, Error> {
-    let (hello, parameters) = (ClientId::default(), || TlsParameters::new(host.clone()));
-    let at_once = (*tls == Tls::FromTheStart).then(parameters).transpose()?;
+    let hello = ClientId::default();
+    let parameters = || TlsParameters::new(host.clone());
+    let at_once = if *tls == Tls::FromTheStart { Some(parameters()?) } else { None };
     let mut connection =
         AsyncSmtpConnection::connect_tokio1((host.as_str(), *port), None, &hello, at_once, None).await?;
     if *tls == Tls::Upgrade {

@@ -120,7 +120,7 @@ fn change_of_tariff(farebox: &Farebox, current: Option<Applied>, next: &Settings
     let old = match current.map(|current| current.settings()) {
         Some(Ok(old)) => old,
         Some(Err(unreadable)) => return Some(unreadable.to_string()),
-        None if !farebox.platform.runtime.uses_builtin_tariff => return None,
+        None if !farebox.platform.runtime.uses_default_settings => return None,
         None => Settings::default(),
     };
     old.tariffs.difference_before(&next.tariffs, farebox.platform.clock.now() + NOTICE)

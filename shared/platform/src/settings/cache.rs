@@ -76,7 +76,7 @@ impl SettingsCache {
         if let Some(Hold::Importing { .. }) = hold {
             return Err(Fault::with_code(Code::ImportUnfinished, Hold::UNFINISHED_IMPORT));
         }
-        if applied.is_none() && !self.runtime.uses_builtin_tariff {
+        if applied.is_none() && !self.runtime.uses_default_settings {
             return Err(Fault::with_code(Code::NoSettings, "this stack has no settings, so it charges nothing yet"));
         }
         let on_hold = hold == Some(Hold::Unconfirmed);

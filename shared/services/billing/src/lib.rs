@@ -1,14 +1,14 @@
 //! Billing turns each finished ride into one charge, and counts it for its customer.
 
 mod handlers;
-mod ledger;
+mod queries;
 mod records;
 mod rules;
 mod settings;
 
 pub use handlers::consumer::{Billed, Billing, EndedRide};
 pub use handlers::repricing;
-pub use ledger::{RideCount, events_of, facts_of, find_charges, ride_count, ride_counts, rides_of};
+pub use queries::{RideCount, events_of, facts_of, find_charges, ride_count, ride_counts, rides_of};
 pub use records::{CHARGES, RIDES};
 pub use rules::bill;
 pub use rules::change::{Change, Reason, Revision};

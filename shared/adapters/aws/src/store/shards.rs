@@ -15,9 +15,10 @@ fn shard(partition: &str, number: usize) -> String {
 
 /// The partition key that a record is stored under.
 pub(super) fn of(key: &Key) -> String {
-    match is_sharded(&key.partition) {
-        true => shard(&key.partition, usize::from_str_radix(&fingerprint(&[&key.sort])[..2], 16).unwrap_or(0) % SHARDS),
-        false => key.partition.clone(),
+    if is_sharded(&key.partition) {
+        shard(&key.partition, usize::from_str_radix(&fingerprint(&[&key.sort])[..2], 16).unwrap_or(0) % SHARDS)
+    } else {
+        key.partition.clone()
     }
 }
 

@@ -87,7 +87,7 @@ pub async fn import(farebox: &Farebox, mut input: impl Read + Seek) -> Result<Im
 
 async fn refuse_unless_empty(farebox: &Farebox) -> Result<(), Error> {
     let runtime = farebox.platform.runtime;
-    if runtime.consumes_unattended && runtime.uses_builtin_tariff {
+    if runtime.consumes_unattended && runtime.uses_default_settings {
         let why = "this stack would charge rides during the import: turn use_builtin_tariff off until it is done";
         return Err(Error::refused(Code::BuiltinTariffInUse, why));
     }

@@ -4,7 +4,7 @@ use farebox_contract::{ChargeAdjusted, Code, check_id};
 use farebox_platform::store::{Action, sortable};
 use farebox_platform::{Error, settings};
 
-use crate::ledger::{charge_key, count_rides};
+use crate::queries::{charge_key, count_rides};
 use crate::records::{ADJUSTMENTS, Adjusted};
 use crate::{Billing, CHARGES, Change, Charge, Reason, Revision, Settings, find_charges};
 

@@ -10,7 +10,7 @@ use farebox_platform::store::Record;
 use farebox_platform::{Fault, Platform};
 
 use super::recorder::{Offer, Recorder};
-use crate::ledger::charge_key;
+use crate::queries::charge_key;
 use crate::rules::{bill, conflict};
 use crate::{CHARGES, Charge, SERVICE, Settings, find_charges};
 
@@ -144,8 +144,9 @@ impl Billing {
 
 /// Tells a redelivery from another ride under the same id.
 pub(crate) fn compare(standing: &Charge, offered: &Ride) -> Outcome<Billed> {
-    match standing.covers(offered) {
-        true => Outcome::Done(Billed::Duplicate),
-        false => Outcome::Rejected(conflict(standing.ride(), offered)),
+    if standing.covers(offered) {
+        Outcome::Done(Billed::Duplicate)
+    } else {
+        Outcome::Rejected(conflict(standing.ride(), offered))
     }
 }

@@ -6,7 +6,7 @@ use farebox_platform::store::{Action, CommitError, Unmet, in_parallel, pack_comm
 use farebox_platform::{Fault, Platform};
 
 use super::consumer::compare;
-use crate::ledger::{charge_key, count_rides};
+use crate::queries::{charge_key, count_rides};
 use crate::{Billed, CHARGES, Charge};
 
 /// A charge for a rental that no other offer has, and its place in the batch.

@@ -5,7 +5,7 @@ use farebox_platform::store::Record;
 use farebox_platform::{Error, Platform};
 use jiff::Timestamp;
 
-use crate::ledger::stored_bytes;
+use crate::queries::stored_bytes;
 use crate::{Adjustment, Bill, Charge, Grounds, Settings, bill};
 
 /// What a charge keeps free of its record, so that it can always be waived. The longest adjustment is smaller.

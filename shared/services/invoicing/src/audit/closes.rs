@@ -41,7 +41,7 @@ impl Invoicing {
         let mut problems = Vec::new();
         let (closed, closing) = self.closed_and_closing().await?;
         if closed < Some(month) && closing != Some(month) {
-            problems.push("it had a close, and the books have it as open".into());
+            problems.push("it had a close, but is recorded as open".into());
         }
         match PinnedTerms::read(self.store(), month).await? {
             Some(pinned) => self.check_terms(&pinned.terms, &mut problems).await?,

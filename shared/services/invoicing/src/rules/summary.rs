@@ -16,7 +16,7 @@ pub struct Summary {
     /// A credit note has the id of its invoice.
     pub id: String,
     pub customer_id: String,
-    /// The month in whose books it stands.
+    /// The month in whose report it stands.
     pub period: Option<Month>,
     pub issued_on: Option<Date>,
     pub due_date: Option<Date>,

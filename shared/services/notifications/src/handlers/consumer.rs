@@ -8,7 +8,7 @@ use futures::TryStreamExt;
 use jiff::{SignedDuration, Timestamp};
 
 use crate::handlers::enqueue::enqueue;
-use crate::handlers::sending::Dispatcher;
+use crate::handlers::sending::SendingPass;
 use crate::{Channel, Enqueued, Notice, Notifications, Report, SERVICE, ledger};
 
 #[async_trait]
@@ -31,15 +31,15 @@ impl Consumer for Notifications {
         let mut outcomes = enqueue(&self.platform, &settings, &notices).await;
         let mut report = Report::default();
         for channel in Channel::ALL {
-            let mut dispatcher = Dispatcher::new(self, &settings, deadline, &mut report);
+            let mut pass = SendingPass::new(self, &settings, deadline, &mut report);
             for (notice, outcome) in notices.iter().zip(&mut outcomes) {
                 if channel.via(notice.kind(), &settings).is_some()
-                    && let Err(fault) = dispatcher.send_if_waiting(&notice.id(channel)).await
+                    && let Err(fault) = pass.send_if_waiting(&notice.id(channel)).await
                 {
                     *outcome = Outcome::Retry(fault);
                 }
             }
-            dispatcher.close().await;
+            pass.close().await;
         }
         outcomes
     }
@@ -60,13 +60,13 @@ impl Notifications {
             let mut line = ledger::line(&*self.platform.store, channel);
             let Some(mut id) = line.try_next().await? else { continue };
             let settings = self.platform.settings_with::<crate::NotificationsSection>().await?;
-            let mut dispatcher = Dispatcher::new(self, &settings, deadline, &mut report);
+            let mut pass = SendingPass::new(self, &settings, deadline, &mut report);
             // The report has what went wrong.
-            while dispatcher.send_if_waiting(&id).await.is_ok() || !dispatcher.has_halted() {
+            while pass.send_if_waiting(&id).await.is_ok() || !pass.has_halted() {
                 let Some(next) = line.try_next().await? else { break };
                 id = next;
             }
-            dispatcher.close().await;
+            pass.close().await;
         }
         Ok(report)
     }

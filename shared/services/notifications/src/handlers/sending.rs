@@ -30,7 +30,7 @@ pub struct Report {
     pub delay: Option<String>,
 }
 
-pub(crate) struct Dispatcher<'a> {
+pub(crate) struct SendingPass<'a> {
     service: &'a Notifications,
     settings: &'a Settings,
     deadline: Timestamp,
@@ -52,7 +52,7 @@ enum Attempt {
     ReadAgain,
 }
 
-impl<'a> Dispatcher<'a> {
+impl<'a> SendingPass<'a> {
     pub fn new(
         service: &'a Notifications,
         settings: &'a Settings,

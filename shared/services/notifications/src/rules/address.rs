@@ -52,7 +52,8 @@ pub(crate) fn from(settings: &Settings) -> Result<Option<Mailbox>, Invalid> {
 fn mailbox(written: &str) -> Option<Mailbox> {
     let options = Options::default().with_required_tld().without_domain_literal();
     let parsed = EmailAddress::parse_with_options(written.trim(), options).ok()?;
-    let (name, address) = (parsed.display_part().trim_matches('"'), parsed.email());
+    let name = parsed.display_part().trim_matches('"');
+    let address = parsed.email();
     // Quoted local parts are legal, but in contact data they are mistakes.
     let is_plain = !written.contains(char::is_control) && !address.contains(|c: char| c == '"' || c.is_whitespace());
     if !is_plain {
