@@ -42,12 +42,22 @@ pub(super) async fn close_due_months(
         first_open = first_open.max(closed.next());
     }
     let repeat = daily_where_reads_cost(farebox).await?;
-    let Some(mut run) = BOOKMARK.due_run(&farebox.platform, &repeat, |_| first_open).await? else { return Ok(()) };
+    let mut run = match BOOKMARK.due_run(&farebox.platform, &repeat, |_| first_open).await? {
+        Some(run) => run,
+        // Today's run has finished, but the month at which it stopped may have fallen due since.
+        None => match BOOKMARK.last_run(&farebox.platform).await? {
+            Some(run) => run,
+            None => return Ok(()),
+        },
+    };
     // No other month can be closed until a close that has begun has finished.
     run.place = closing.unwrap_or(run.place).max(first_open);
 
     let grace_days = i32::from(settings.invoicing.grace_days);
     let mut job = AutoClose { farebox, zone: settings.zone(), grace_days, closing, deadline, closes };
+    if run.finished && !job.is_due(run.place) {
+        return Ok(());
+    }
     let outcome = BOOKMARK.resume(&farebox.platform, &mut job, &mut run, deadline).await;
     if let Err(Error::Refused(_)) = outcome {
         // The refusal may be about a month that was empty when this run passed it.
