@@ -114,10 +114,10 @@ async fn a_close_that_has_begun_is_finished_when_the_bookmarks_are_gone() {
 #[tokio::test]
 async fn a_stack_closes_on_the_day_that_a_shorter_grace_period_makes_a_month_due() {
     let (world, stack) = stack_of(1, &AUTO_CLOSE.replace("= 2", "= 9"), "2026-11-20T00:00:00Z").await;
-    world.clock.set(utc("2026-12-05T08:00:00Z"));
+    world.clock.set(utc("2026-12-06T08:00:00Z"));
     assert_eq!(issued_by(&stack, Timestamp::MAX).await, 0);
     world.configure(AUTO_CLOSE, &[]).await;
-    world.clock.set(utc("2026-12-05T09:00:00Z"));
+    world.clock.set(utc("2026-12-06T09:00:00Z"));
     assert_eq!(issued_by(&stack, Timestamp::MAX).await, 1);
 }
 
