@@ -3,11 +3,9 @@
 use farebox_contract::visible;
 use farebox_platform::Error;
 use farebox_platform::store::{Condition, Store};
+use futures::TryStreamExt;
 
-use crate::page;
-use crate::records::NO_OLD_IDS;
-
-const PAGE_SIZE: usize = 2_000;
+use crate::records::{CONTACTS, NO_OLD_IDS};
 
 /// The ids of stored contacts that differ from `visible_id` only by invisible characters.
 ///
@@ -18,14 +16,10 @@ pub async fn old_forms_of_id(store: &dyn Store, visible_id: &str) -> Result<Vec<
         return Ok(Vec::new());
     }
     let mut old_ids = Vec::new();
-    let mut after = None;
-    loop {
-        let (contacts, next) = page(store, after.as_ref(), PAGE_SIZE).await?;
-        let ids = contacts.into_iter().map(|contact| contact.customer_id);
-        old_ids.extend(ids.filter(|id| visible(id) != *id));
-        after = next;
-        if after.is_none() {
-            break;
+    let mut contacts = CONTACTS.scan(store);
+    while let Some(contact) = contacts.try_next().await? {
+        if visible(&contact.customer_id) != contact.customer_id {
+            old_ids.push(contact.customer_id);
         }
     }
     if old_ids.is_empty() {
